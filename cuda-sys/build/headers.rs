@@ -1,0 +1,99 @@
+//! Reads from the headers' text what bindgen does not report.
+//!
+//! The scan ignores `#if`, so it yields candidates. The preprocessor decides which macros exist
+//! (see `macros`), and a function's name counts only if bindgen found that function or struct.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs;
+use std::path::PathBuf;
+
+use crate::error::{self, Result};
+
+#[derive(Default)]
+pub struct Headers {
+    /// `cuda_runtime.h` and all that it includes from the toolkit, as `#include` names them.
+    pub files: BTreeSet<String>,
+    pub macros: BTreeMap<String, Macro>,
+    pub deprecated: BTreeSet<String>,
+    /// The `X` of each inline `make_X`.
+    pub constructors: BTreeSet<String>,
+}
+
+/// An object-like macro with a public name.
+#[derive(Default)]
+pub struct Macro {
+    pub is_expression: bool,
+    pub comment: String,
+}
+
+impl Headers {
+    pub fn read(include: &[PathBuf]) -> Result<Self> {
+        let mut headers = Self::default();
+        let mut pending = vec!["cuda_runtime.h".to_owned()];
+        while let Some(name) = pending.pop() {
+            let path = include.iter().map(|dir| dir.join(&name)).find(|path| path.is_file());
+            if let Some(path) = path
+                && headers.files.insert(name)
+            {
+                let bytes = fs::read(&path).map_err(error::io(&path))?;
+                headers.scan(&String::from_utf8_lossy(&bytes), &mut pending);
+            }
+        }
+        Ok(headers)
+    }
+
+    fn scan(&mut self, text: &str, includes: &mut Vec<String>) {
+        let mut offset = 0;
+        for line in text.split_inclusive('\n') {
+            let (before, from_here) = text.split_at(offset);
+            offset += line.len();
+            let line = line.trim_ascii_start();
+            if let Some(directive) = line.strip_prefix('#').map(str::trim_ascii_start) {
+                if directive.starts_with("include") {
+                    includes.extend(directive.split('"').nth(1).map(str::to_owned));
+                } else if let Some(definition) = directive.strip_prefix("define") {
+                    self.define(definition.trim_ascii_start(), before, from_here);
+                }
+            } else if !line.starts_with('*')
+                && let Some((head, _)) = from_here.split_once('(').filter(|_| declares(line))
+                && let Some(name) = head.rsplit(|c| !is_identifier(c)).next()
+            {
+                match name.strip_prefix("make_") {
+                    Some(made) => self.constructors.insert(made.to_owned()),
+                    None => self.deprecated.insert(name.to_owned()),
+                };
+            }
+        }
+    }
+
+    fn define(&mut self, definition: &str, before: &str, from_here: &str) {
+        let end = definition.find(|c| !is_identifier(c)).unwrap_or(definition.len());
+        let (name, body) = definition.split_at(end);
+        if name.is_empty() || name.starts_with('_') || body.starts_with('(') {
+            return;
+        }
+        let comment = if body.contains("/**<") {
+            from_here.split_once("/**<").and_then(|(_, rest)| Some(rest.split_once("*/")?.0))
+        } else {
+            let above = before.trim_ascii_end().strip_suffix("*/");
+            above
+                .and_then(|text| text.rsplit_once("/*")?.1.strip_prefix('*'))
+                .filter(|c| !c.starts_with('<'))
+        };
+        let lines = comment.unwrap_or_default().lines().map(|l| l.trim().trim_start_matches('*'));
+        self.macros.entry(name.to_owned()).or_insert_with(|| Macro {
+            is_expression: body
+                .trim_ascii_start()
+                .starts_with(|c: char| c.is_ascii_digit() || "(-~".contains(c)),
+            comment: lines.collect::<Vec<_>>().join("\n"),
+        });
+    }
+}
+
+fn declares(line: &str) -> bool {
+    line.contains("__CUDA_DEPRECATED") || line.contains(" make_") && !line.contains("return")
+}
+
+pub fn is_identifier(c: char) -> bool {
+    c.is_ascii_alphanumeric() || c == '_'
+}

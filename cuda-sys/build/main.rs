@@ -1,0 +1,96 @@
+//! Finds the toolkit, generates the bindings and links cudart.
+
+mod clang;
+mod docs;
+mod error;
+mod headers;
+mod items;
+mod link;
+mod macros;
+mod render;
+mod search;
+mod toolkit;
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+use std::{env, fs};
+
+use error::{Error, Result};
+use toolkit::Toolkit;
+
+fn main() -> ExitCode {
+    match run() {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("{error}");
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn run() -> Result<()> {
+    let out = PathBuf::from(env::var_os("OUT_DIR").expect("cargo sets OUT_DIR"));
+    let target = env::var("TARGET").expect("cargo sets TARGET");
+    let manifest = env::var_os("CARGO_MANIFEST_DIR").expect("cargo sets CARGO_MANIFEST_DIR");
+
+    let toolkit = search::Search {
+        variable: &variable,
+        target: &target,
+        system_root: Path::new("/"),
+        last_resort: &Path::new(&manifest).with_file_name(".cuda").join("default"),
+    }
+    .find()?;
+    watch(&toolkit);
+    link::link(&toolkit, &target, variable("CUDA_SYS_CUDART"), &out)?;
+    publish(&toolkit)?;
+
+    let headers = headers::Headers::read(&toolkit.include)?;
+    let (legacy, per_thread) = clang::translate(&toolkit, &headers)?;
+    let (bindings, per_thread) = render::render(legacy, per_thread, &headers);
+    for (name, code) in [("bindings.rs", bindings), ("per_thread.rs", per_thread)] {
+        let path = out.join(name);
+        fs::write(&path, code).map_err(error::io(&path))?;
+    }
+    Ok(())
+}
+
+/// Reads a variable and has cargo rerun this script when it changes. Blank counts as unset.
+fn variable(name: &str) -> Option<OsString> {
+    println!("cargo::rerun-if-env-changed={name}");
+    env::var_os(name).filter(|value| !value.as_encoded_bytes().trim_ascii().is_empty())
+}
+
+/// Reruns this script when the toolkit is upgraded in place or its symlink is repointed.
+///
+/// Cargo compares modification times, and package managers keep a file's old one. A folder's
+/// time and a symlink's own time do move, so those are what is watched.
+fn watch(toolkit: &Toolkit) {
+    let links = std::iter::successors(Some(toolkit.root.clone()), |link| {
+        Some(link.parent()?.join(link.read_link().ok()?))
+    });
+    for path in links.filter(|path| path.is_symlink()).chain(toolkit.include.clone()) {
+        println!("cargo::rerun-if-changed={}", path.display());
+    }
+}
+
+/// Describes the toolkit to direct dependants, as `DEP_CUDART_*`.
+fn publish(toolkit: &Toolkit) -> Result<()> {
+    let include = env::join_paths(&toolkit.include).map_err(|error| {
+        Error::new(
+            format!("cannot use the toolkit at {}: {error}", toolkit.root.display()),
+            "set CUDA_PATH to a symlink to it whose path has no such character",
+        )
+    })?;
+    println!("cargo::metadata=root={}", toolkit.root.display());
+    println!("cargo::metadata=include={}", include.display());
+    println!("cargo::metadata=lib_dir={}", toolkit.lib_dir.display());
+    println!("cargo::metadata=version={}", toolkit.version);
+    if let Some(nvcc) = &toolkit.nvcc {
+        println!("cargo::metadata=nvcc={}", nvcc.display());
+    }
+    // For this package's own tests, which get no `DEP_` variables.
+    println!("cargo::rustc-env=TOOLKIT_INCLUDE={}", include.display());
+    println!("cargo::rustc-env=TOOLKIT_LIB_DIR={}", toolkit.lib_dir.display());
+    Ok(())
+}
