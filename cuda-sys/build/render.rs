@@ -86,7 +86,9 @@ fn render_per_thread(items: &[Item], macros: &Macros, headers: &Headers) -> Stri
         lines.extend(declarations(function, names, headers));
     }
     let (lines, exports) = (lines.join("\n"), exports.join(", "));
-    format!("mod functions {{ use crate::*;\n{lines}\n}}\npub use functions::{{{exports}}};")
+    format!(
+        "mod functions {{ use crate::*;\n{lines}\n}}\n#[allow(deprecated)] pub use functions::{{{exports}}};"
+    )
 }
 
 /// Every name under which C reaches `function`.

@@ -22,6 +22,9 @@
 //! A C enum is a newtype over its integer, with global constants, so a value from a newer driver
 //! is no undefined behaviour. `Default` is C's `= {0}`, except that [`dim3`] defaults to 1, 1, 1.
 //!
+//! What C++ gets from nvcc and from inline code is here too: [`launch!`], [`kernel_params!`], the
+//! `make_*` constructors, [`cudaCreateChannelDescOf`] and [`cudaOccupancyMaxPotentialBlockSize`].
+//!
 //! # Safety
 //!
 //! Every function has its C contract. Beyond valid pointers and live handles, memory given to
@@ -37,7 +40,10 @@
 
 #[macro_use]
 mod impls;
+mod channel_descriptor;
 mod cuda_profiler_api;
+mod cuda_runtime;
+mod launch;
 pub mod per_thread;
 mod vector_types;
 
@@ -47,4 +53,7 @@ mod bindings {
 }
 
 pub use bindings::*;
+pub use channel_descriptor::*;
 pub use cuda_profiler_api::*;
+pub use cuda_runtime::*;
+pub use launch::*;
