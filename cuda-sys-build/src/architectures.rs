@@ -1,0 +1,73 @@
+//! CMake's spelling of GPU architectures, as nvcc flags.
+
+use regex::Regex;
+
+use crate::error::{Error, Result};
+
+/// `source` says where `list` came from, for the error.
+pub fn flags(list: &str, source: &str) -> Result<Vec<String>> {
+    let lower = list.to_lowercase();
+    let separators = |c: char| c.is_whitespace() || ";,\"'".contains(c);
+    let entries: Vec<&str> = lower.split(separators).filter(|entry| !entry.is_empty()).collect();
+    let refuse = |what: &str| {
+        Error::new(
+            format!("{source} is {list:?}, and {what:?} is no architecture for a list"),
+            "give numbers such as `80;90a-real;120-virtual`, or just one of `all`, `all-major`, `native` and `OFF`",
+        )
+    };
+    match entries[..] {
+        [] => return Err(refuse("")),
+        ["off"] => return Ok(Vec::new()),
+        [set @ ("all" | "all-major" | "native")] => return Ok(vec![format!("-arch={set}")]),
+        _ => {}
+    }
+
+    let pattern =
+        Regex::new(r"^(?:sm_?)?([0-9]{1,2})\.?([0-9][af]?)(-real|-virtual)?$").expect("valid");
+    let mut flags = Vec::new();
+    for entry in entries {
+        let parts = pattern.captures(entry).ok_or_else(|| refuse(entry))?;
+        let number = format!("{}{}", &parts[1], &parts[2]);
+        for (code, unless) in [("sm", "-virtual"), ("compute", "-real")] {
+            if !entry.ends_with(unless) {
+                flags.push(format!("-gencode=arch=compute_{number},code={code}_{number}"));
+            }
+        }
+    }
+    Ok(flags)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::flags;
+
+    #[test]
+    fn a_plain_number_gives_machine_code_and_ptx() {
+        assert_eq!(
+            flags("80;90a-real;120-virtual", "").unwrap(),
+            [
+                "-gencode=arch=compute_80,code=sm_80",
+                "-gencode=arch=compute_80,code=compute_80",
+                "-gencode=arch=compute_90a,code=sm_90a",
+                "-gencode=arch=compute_120,code=compute_120",
+            ]
+        );
+        assert_eq!(flags("Native", "").unwrap(), ["-arch=native"]);
+        assert!(flags("OFF", "").unwrap().is_empty());
+    }
+
+    #[test]
+    fn lists_work_as_people_type_them() {
+        for typed in ["86,100", " 86 100 ", "8.6;10.0;", "sm_86;SM_100", "\"86;100\""] {
+            assert_eq!(flags(typed, "").unwrap(), flags("86;100", "").unwrap(), "{typed}");
+        }
+    }
+
+    #[test]
+    fn anything_else_is_refused_by_name() {
+        for bad in ["hopper", "8", "90-fake", "all;90", "90;$(id)", ";"] {
+            let error = format!("{:?}", flags(bad, "CUDAARCHS").unwrap_err());
+            assert!(error.contains("CUDAARCHS") && error.contains(bad), "{error}");
+        }
+    }
+}

@@ -1,0 +1,165 @@
+//! Compiles a crate's CUDA kernels from its `build.rs`, with the toolkit that `cuda-sys` found,
+//! and declares them to Rust.
+//!
+//! ```no_run
+//! // in build.rs
+//! cuda_sys_build::Build::new().file("src/blur.cu").header("src/blur.h").compile("kernels");
+//! ```
+//!
+//! The crate then has `include!(concat!(env!("OUT_DIR"), "/kernels.rs"));`, which declares:
+//!
+//! - the kernels, host functions, types and constants of each [header](Build::header);
+//! - a static `name` for each `CUDA_SYS_KERNEL(name, kernel)` line in a `.cu` file, where `kernel`
+//!   may be a template instance, `static` or in a namespace;
+//! - a function `name()` for each `CUDA_SYS_VARIABLE(name, variable)` line, which returns the address
+//!   of a `__constant__`, `__device__` or `__managed__` variable.
+//!
+//! The crate must depend on `cuda-sys` directly. `docs/porting.md` in the repository is the guide.
+
+#![warn(missing_docs)]
+
+mod architectures;
+mod declarations;
+mod error;
+mod exports;
+mod nvcc;
+mod toolkit;
+
+use std::path::{Path, PathBuf};
+use std::{env, fs};
+
+use error::{Error, Result};
+use toolkit::Toolkit;
+
+/// The kernels of one static library. Relative paths start at the crate's folder.
+#[derive(Clone, Debug, Default)]
+pub struct Build {
+    files: Vec<PathBuf>,
+    headers: Vec<PathBuf>,
+    includes: Vec<PathBuf>,
+    defines: Vec<(String, String)>,
+    flags: Vec<String>,
+    architectures: Option<String>,
+    relocatable_device_code: bool,
+    per_thread_default_stream: bool,
+}
+
+impl Build {
+    /// A build with no files yet.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Adds a `.cu` file.
+    pub fn file(&mut self, path: impl AsRef<Path>) -> &mut Self {
+        self.files.push(path.as_ref().to_owned());
+        self
+    }
+
+    /// Adds a header whose declarations Rust gets. libclang reads it as host C++, so it should hold
+    /// no device code. The file that defines a kernel must include the header that declares it.
+    pub fn header(&mut self, path: impl AsRef<Path>) -> &mut Self {
+        self.headers.push(path.as_ref().to_owned());
+        self
+    }
+
+    /// Adds a folder to the `#include` path.
+    pub fn include(&mut self, folder: impl AsRef<Path>) -> &mut Self {
+        self.includes.push(folder.as_ref().to_owned());
+        self
+    }
+
+    /// Defines a macro, as 1 if `value` is `None`. The value reaches the preprocessor as written.
+    pub fn define<'a>(&mut self, name: &str, value: impl Into<Option<&'a str>>) -> &mut Self {
+        self.defines.push((name.to_owned(), value.into().unwrap_or("1").to_owned()));
+        self
+    }
+
+    /// Adds one argument to nvcc's command line, such as `--use_fast_math`, or `-G` to debug
+    /// device code. nvcc interprets it by its own rules.
+    pub fn flag(&mut self, flag: &str) -> &mut Self {
+        self.flags.push(flag.to_owned());
+        self
+    }
+
+    /// Sets the GPU architectures, spelled as for CMake: `"80;90a-real"`, `"all"`, `"native"`.
+    ///
+    /// Without this, `CUDAARCHS` decides, and without that, `all-major`: machine code for every
+    /// major architecture, and PTX for later ones.
+    pub fn architectures(&mut self, list: &str) -> &mut Self {
+        self.architectures = Some(list.to_owned());
+        self
+    }
+
+    /// nvcc's `-rdc=true`, which lets files share `__device__` functions and variables.
+    pub fn relocatable_device_code(&mut self, on: bool) -> &mut Self {
+        self.relocatable_device_code = on;
+        self
+    }
+
+    /// nvcc's `--default-stream per-thread`, for the host code in the `.cu` files. Rust code gets
+    /// the same from `cuda_sys::per_thread`.
+    pub fn per_thread_default_stream(&mut self, on: bool) -> &mut Self {
+        self.per_thread_default_stream = on;
+        self
+    }
+
+    /// Compiles and links the static library `name`, writes its declarations to `$OUT_DIR/name.rs`
+    /// and sets the [version cfgs](version_cfgs).
+    ///
+    /// On failure this prints the cause and the remedy, and ends the build script.
+    pub fn compile(&self, name: &str) {
+        error::or_exit(self.try_compile(name));
+    }
+
+    fn try_compile(&self, name: &str) -> Result<()> {
+        let toolkit = Toolkit::from_metadata()?;
+        toolkit.print_cfgs();
+        self.check_inputs(name)?;
+
+        let out = PathBuf::from(env::var_os("OUT_DIR").expect("cargo sets OUT_DIR"));
+        let scratch = out.join(format!("{name}.objects"));
+        fs::create_dir_all(&scratch).map_err(error::io(&scratch))?;
+
+        let nvcc = nvcc::Nvcc::new(self, &toolkit, &scratch)?;
+        let files = self.files.iter().enumerate();
+        let objects =
+            files.map(|(index, file)| nvcc.compile(file, index)).collect::<Result<Vec<_>>>()?;
+        let code = declarations::generate(self, name, &nvcc.preprocessor_args(), &objects)?;
+        let path = out.join(format!("{name}.rs"));
+        fs::write(&path, code).map_err(error::io(&path))?;
+        nvcc.archive(name, &objects)
+    }
+
+    fn check_inputs(&self, name: &str) -> Result<()> {
+        if name.is_empty() || !name.chars().all(|c| c.is_ascii_alphanumeric() || "_-".contains(c)) {
+            let help = "use letters, digits, `_` and `-`, as in `compile(\"kernels\")`";
+            return Err(Error::new(format!("{name:?} cannot name a library"), help));
+        }
+        if self.files.is_empty() {
+            return Err(Error::new("there is nothing to compile", "add a `.cu` file with `file`"));
+        }
+        match self
+            .files
+            .iter()
+            .chain(&self.headers)
+            .chain(&self.includes)
+            .find(|path| !path.exists())
+        {
+            Some(path) => Err(Error::new(
+                format!("{} does not exist", path.display()),
+                "correct the path in build.rs; a relative one starts at the crate's folder",
+            )),
+            None => Ok(()),
+        }
+    }
+}
+
+/// Sets `cuda_ge_MAJOR_MINOR` for the toolkit's version and every earlier one from 11.0: on 13.0,
+/// `#[cfg(cuda_ge_12_4)]` and `#[cfg(cuda_ge_13_0)]` hold, and `#[cfg(cuda_ge_13_5)]` does not.
+///
+/// [`Build::compile`] does this too, so only a crate without kernels needs the call. On failure it
+/// prints the cause and the remedy, and ends the build script.
+pub fn version_cfgs() {
+    error::or_exit(Toolkit::from_metadata()).print_cfgs();
+}

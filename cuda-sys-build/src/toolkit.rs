@@ -1,0 +1,74 @@
+//! The toolkit, as `cuda-sys` describes it in its `links` metadata.
+
+use std::env;
+use std::path::PathBuf;
+
+use crate::error::{Error, Result};
+
+pub struct Toolkit {
+    root: String,
+    nvcc: Option<PathBuf>,
+    /// Major and minor.
+    version: (u32, u32),
+    pub include: Vec<PathBuf>,
+    pub lib_dir: PathBuf,
+}
+
+impl Toolkit {
+    pub fn from_metadata() -> Result<Self> {
+        let read = |key: &str| env::var(format!("DEP_CUDART_{key}")).ok();
+        let toolkit = || {
+            let version: u32 = read("VERSION")?.parse().ok()?;
+            Some(Self {
+                root: read("ROOT")?,
+                nvcc: read("NVCC").map(PathBuf::from),
+                version: (version / 1000, version % 1000 / 10),
+                include: env::split_paths(&read("INCLUDE")?).collect(),
+                lib_dir: read("LIB_DIR")?.into(),
+            })
+        };
+        toolkit().ok_or_else(|| {
+            Error::new(
+                "cargo describes the CUDA toolkit only to crates that depend on cuda-sys directly",
+                "add cuda-sys to this crate's [dependencies] (not [build-dependencies])",
+            )
+        })
+    }
+
+    pub fn nvcc(&self) -> Result<PathBuf> {
+        let (major, minor) = self.version;
+        let problem = match &self.nvcc {
+            Some(nvcc) if major >= 12 => return Ok(nvcc.clone()),
+            Some(_) => "is too old to compile kernels",
+            None => "has no bin/nvcc",
+        };
+        Err(Error::new(
+            format!("the CUDA {major}.{minor} toolkit at {} {problem}", self.root),
+            "set CUDA_PATH to a whole toolkit, 12.0 or later (pip's wheels have nvcc from 13.0 on)",
+        ))
+    }
+
+    pub fn print_cfgs(&self) {
+        for (name, holds) in cfgs(self.version) {
+            println!("cargo::rustc-check-cfg=cfg({name})");
+            if holds {
+                println!("cargo::rustc-cfg={name}");
+            }
+        }
+    }
+}
+
+/// Later versions are declared too, so that code for them raises no `unexpected_cfgs`.
+fn cfgs(version: (u32, u32)) -> impl Iterator<Item = (String, bool)> {
+    (11..=version.0 + 3).flat_map(move |major| {
+        (0..=version.1.max(15))
+            .map(move |minor| (format!("cuda_ge_{major}_{minor}"), (major, minor) <= version))
+    })
+}
+
+#[test]
+fn cfgs_are_cumulative() {
+    let cfgs: std::collections::HashMap<_, _> = cfgs((13, 1)).collect();
+    assert!(["11_8", "12_0", "12_9", "13_0", "13_1"].iter().all(|v| cfgs[&format!("cuda_ge_{v}")]));
+    assert!(["13_2", "13_5", "14_0"].iter().all(|v| !cfgs[&format!("cuda_ge_{v}")]));
+}

@@ -1,0 +1,5 @@
+#include "increment.h"
+
+extern "C" __global__ void increment_kernel(int *g_data, int inc_value) {
+    g_data[blockDim.x * blockIdx.x + threadIdx.x] += inc_value;
+}
