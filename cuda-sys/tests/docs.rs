@@ -1,0 +1,142 @@
+//! The conversion of doxygen comments. The comments here are made up.
+
+#[path = "../build/docs/mod.rs"]
+mod docs;
+
+fn markdown(comment: &str) -> String {
+    docs::Docs::new(["cudaFrob", "cudaThing", "cudaSuccess"].map(String::from).into())
+        .markdown(comment)
+}
+
+#[test]
+fn a_function_gets_sections_and_links() {
+    let comment = r#" \brief Frobs \p *thing.
+
+ Unlike ::cuFrob(), reads ::cudaThing::size[0]:
+ - first
+   and more
+     - nested
+
+ \param thing - What to frob
+ \return
+ ::cudaSuccess,
+ ::cudaErrorMadeUp
+ \note_destroy_ub
+ \sa \ref ::cudaFrob(void*, int) "cudaFrob (C API)", \ref ::cudaFrob(T*) "cudaFrob (C++ API)""#;
+    let expected = r"Frobs `*thing`.
+
+Unlike `cuFrob`, reads [`cudaThing::size`](cudaThing)\[0\]:
+
+- first and more
+
+  - nested
+
+# Parameters
+
+- `thing`: What to frob
+
+# Returns
+
+[`cudaSuccess`], `cudaErrorMadeUp`
+
+# Notes
+
+- Using the handle after this call is undefined behaviour.
+
+# See also
+
+[`cudaFrob`], cudaFrob (C++ API)";
+    assert_eq!(markdown(comment), expected);
+}
+
+#[test]
+fn code_is_fenced_as_c_and_tables_become_markdown() {
+    assert_eq!(
+        markdown("\\code\nstruct s {\nint x;\n};\n\\endcode"),
+        "```c\nstruct s {\n    int x;\n};\n```"
+    );
+    assert_eq!(
+        markdown(" <table><tr><th>a<th>b\n<tr><td>1|2<td>3</table>"),
+        "| a | b |\n|---|---|\n| 1\\|2 | 3 |"
+    );
+}
+
+#[test]
+fn an_alias_from_a_newer_toolkit_is_named() {
+    assert!(markdown("\\note_brand_new").ends_with("a note here on: brand new."));
+}
+
+#[test]
+fn no_comment_panics_or_yields_a_doctest() {
+    let pieces = [
+        "\\code",
+        "\\endcode",
+        "\\param",
+        "\\p",
+        "\\ref",
+        "\\e",
+        "\\b",
+        "\\note",
+        "\\sa",
+        "\\",
+        "::",
+        "<table>",
+        "</table>",
+        "<tr>",
+        "<td>",
+        "<tt>",
+        "<li>",
+        "<",
+        ">",
+        "`",
+        "```",
+        "~~~",
+        "\"",
+        "(",
+        ")",
+        "[",
+        "{",
+        "}",
+        "\n",
+        "\n\n",
+        "      ",
+        " ",
+        "- ",
+        "1. ",
+        "é",
+        "cudaFrob",
+        "http://",
+        ".",
+    ];
+    let mut random = fastrand::Rng::with_seed(1);
+    for _ in 0..20_000 {
+        let comment: String =
+            (0..random.usize(..14)).map(|_| pieces[random.usize(..pieces.len())]).collect();
+        let mut in_code = false;
+        for line in markdown(&comment).lines() {
+            if line.trim_start_matches([' ', '-']).starts_with("```") {
+                assert_eq!(line, if in_code { "```" } else { "```c" }, "{comment:?}");
+                in_code = !in_code;
+            }
+            assert!(
+                in_code || !line.starts_with("    ") || line.trim_start().starts_with("- "),
+                "{comment:?}"
+            );
+        }
+        assert!(!in_code, "{comment:?}");
+    }
+}
+
+#[test]
+fn no_doxygen_is_left_in_this_toolkits_docs() {
+    let bindings = include_str!(concat!(env!("OUT_DIR"), "/bindings.rs"));
+    let raw = regex::Regex::new(
+        r"\\\\(brief|param|return|note|sa|ref|p |code)|[ (]::cuda|NVIDIA's reference has a note",
+    )
+    .unwrap();
+    let is_tested = cuda_sys::CUDART_VERSION <= 13050;
+    let left: Vec<_> =
+        raw.find_iter(bindings).map(|found| &bindings[found.start()..found.end() + 30]).collect();
+    assert!(bindings.matches("# Parameters").count() > 200);
+    assert!(left.is_empty() || !is_tested, "{left:?}");
+}
