@@ -89,7 +89,8 @@ fn publish(toolkit: &Toolkit) -> Result<()> {
     if let Some(nvcc) = &toolkit.nvcc {
         println!("cargo::metadata=nvcc={}", nvcc.display());
     }
-    // For this package's own tests, which get no `DEP_` variables.
+    // For this package's own tests and `scripts/bundle`, which get no `DEP_` variables.
+    println!("cargo::rustc-env=TOOLKIT_VERSION={}", toolkit.version);
     println!("cargo::rustc-env=TOOLKIT_INCLUDE={}", include.display());
     println!("cargo::rustc-env=TOOLKIT_LIB_DIR={}", toolkit.lib_dir.display());
     Ok(())

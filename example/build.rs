@@ -1,0 +1,3 @@
+fn main() {
+    cuda_sys_build::Build::new().file("src/kernels.cu").header("src/kernels.h").compile("kernels");
+}
