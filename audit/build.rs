@@ -1,0 +1,53 @@
+//! Compiles the probes' kernels, and lists the toolkit's functions and the committed records.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::{env, fs};
+
+fn main() {
+    cuda_sys_build::Build::new()
+        .file("kernels/probes.cu")
+        .header("kernels/probes.h")
+        .compile("kernels");
+    let out = PathBuf::from(env::var_os("OUT_DIR").expect("cargo sets OUT_DIR"));
+    let code = format!("pub const API: &[(&str, &str)] = &{:?};\n{}", functions(), records());
+    fs::write(out.join("lists.rs"), code).expect("OUT_DIR is writable");
+}
+
+/// Each function with the group of NVIDIA's reference that it is in.
+fn functions() -> Vec<(String, String)> {
+    let include = env::var_os("DEP_CUDART_INCLUDE").expect("cuda-sys sets it");
+    let folder = env::split_paths(&include).next().expect("at least one folder");
+    let header = fs::read(folder.join("cuda_runtime_api.h")).expect("cuda-sys has read it");
+    let header = String::from_utf8_lossy(&header);
+    // What follows this is for NVIDIA's own build.
+    let public =
+        header.split("\n#if defined(__CUDA_API_VERSION_INTERNAL)").next().unwrap_or_default();
+
+    let pattern =
+        regex::Regex::new(r"group CUDART_+(\w+)|CUDARTAPI (cuda\w+)\s*\(").expect("valid");
+    let (mut group, mut functions) = (String::new(), BTreeMap::new());
+    for found in pattern.captures_iter(public) {
+        match found.get(1) {
+            Some(name) => group = name.as_str().to_lowercase().replace('_', " "),
+            None => drop(functions.entry(found[2].to_owned()).or_insert(group.clone())),
+        }
+    }
+    functions.into_iter().collect()
+}
+
+fn records() -> String {
+    println!("cargo::rerun-if-changed=records");
+    let entries =
+        fs::read_dir("records").expect("the records folder").flatten().map(|entry| entry.path());
+    let mut paths: Vec<PathBuf> =
+        entries.filter(|path| path.extension() == Some("json".as_ref())).collect();
+    paths.sort();
+    let include = |path: &PathBuf| {
+        format!("({path:?}, include_str!({:?})),", std::path::absolute(path).expect("not empty"))
+    };
+    format!(
+        "pub const RECORDS: &[(&str, &str)] = &[{}];",
+        paths.iter().map(include).collect::<String>()
+    )
+}

@@ -1,0 +1,148 @@
+//! Which copies and memsets make the host wait, and when they read their source.
+
+use super::prelude::*;
+
+pub const CLAIMS: &[Claim] = &[
+    claim! { memcpy_from_pinned_blocks: Documented;
+        "`cudaMemcpy` from pinned memory waits for stream 0."
+        [cudaMemcpy] {
+        let (d, host) = (device(INT), pinned(INT, 1));
+        blocks!(Gate::close(LEGACY), cudaMemcpy(d, host, INT, cudaMemcpyHostToDevice));
+    }},
+    claim! { memcpy_from_pageable: Documented;
+        "`cudaMemcpy` from pageable memory waits for stream 0, whether small or large."
+        [cudaMemcpy] {
+        let (d, host) = (device(64 * MIB), pageable(64 * MIB, 1));
+        blocks!(Gate::close(LEGACY), cudaMemcpy(d, host, INT, cudaMemcpyHostToDevice));
+        blocks!(Gate::close(LEGACY), cudaMemcpy(d, host, 64 * MIB, cudaMemcpyHostToDevice));
+    }},
+    claim! { memcpy_to_host_blocks: Documented;
+        "`cudaMemcpy` to the host waits, whether the memory is pinned or pageable."
+        [cudaMemcpy] {
+        let (d, locked, ordinary) = (device(INT), pinned(INT, 1), pageable(INT, 1));
+        blocks!(Gate::close(LEGACY), cudaMemcpy(locked, d, INT, cudaMemcpyDeviceToHost));
+        blocks!(Gate::close(LEGACY), cudaMemcpy(ordinary, d, INT, cudaMemcpyDeviceToHost));
+    }},
+    claim! { memcpy_within_the_device_returns: Documented, surprising;
+        "`cudaMemcpy` from device to device returns before the copy has run."
+        [cudaMemcpy] {
+        let (to, from) = (device(INT), device(INT));
+        returns!(Gate::close(LEGACY), cudaMemcpy(to, from, INT, cudaMemcpyDeviceToDevice));
+    }},
+    claim! { async_reads_pinned_memory_late: Observed;
+        "`cudaMemcpyAsync` reads pinned memory when the copy runs, so a change after the call is copied."
+        [cudaMemcpyAsync] {
+        let (s, d, host) = (stream(), device(INT), pinned(INT, 1));
+        let gate = Gate::close(s);
+        returns!(gate, cudaMemcpyAsync(d, host, INT, cudaMemcpyHostToDevice, s));
+        poke(host, 2);
+        gate.open();
+        expect!(read(d) => 2);
+    }},
+    claim! { async_reads_small_pageable_memory_early: Observed, surprising;
+        "`cudaMemcpyAsync` reads a small pageable source during the call, so pinning a buffer changes what a racy program copies."
+        [cudaMemcpyAsync] {
+        let (s, d, host) = (stream(), device(INT), pageable(INT, 1));
+        let gate = Gate::close(s);
+        returns!(gate, cudaMemcpyAsync(d, host, INT, cudaMemcpyHostToDevice, s));
+        poke(host, 2);
+        gate.open();
+        expect!(read(d) => 1);
+    }},
+    claim! { async_from_large_pageable_blocks: Observed;
+        "`cudaMemcpyAsync` of 64 MiB from pageable memory waits for the stream."
+        [cudaMemcpyAsync] {
+        let (s, d, host) = (stream(), device(64 * MIB), pageable(64 * MIB, 1));
+        blocks!(Gate::close(s), cudaMemcpyAsync(d, host, 64 * MIB, cudaMemcpyHostToDevice, s));
+    }},
+    claim! { async_to_pageable_blocks: Observed, surprising;
+        "`cudaMemcpyAsync` to pageable memory waits for the stream even for four bytes; to pinned memory it does not."
+        [cudaMemcpyAsync] {
+        let (s, d, locked, ordinary) = (stream(), device(INT), pinned(INT, 1), pageable(INT, 1));
+        let gate = Gate::close(s);
+        returns!(gate, cudaMemcpyAsync(locked, d, INT, cudaMemcpyDeviceToHost, s));
+        expect!(peek(locked) => 1);
+        blocks!(gate, cudaMemcpyAsync(ordinary, d, INT, cudaMemcpyDeviceToHost, s));
+    }},
+    claim! { async_between_host_buffers_blocks: Documented;
+        "`cudaMemcpyAsync` from host to host waits for the stream, even between pinned buffers."
+        [cudaMemcpyAsync] {
+        let (s, to, from) = (stream(), pinned(INT, 0), pinned(INT, 1));
+        blocks!(Gate::close(s), cudaMemcpyAsync(to, from, INT, cudaMemcpyHostToHost, s));
+    }},
+    claim! { registering_makes_copies_asynchronous: Observed;
+        "After `cudaHostRegister`, an asynchronous copy to ordinary memory no longer waits."
+        [cudaHostRegister, cudaHostUnregister, cudaMemcpyAsync] {
+        require!(cudaDevAttrHostRegisterSupported);
+        let (s, d, host) = (stream(), device(INT), pageable(MIB, 1));
+        ok!(cudaHostRegister(host, MIB, cudaHostRegisterDefault));
+        let gate = Gate::close(s);
+        returns!(gate, cudaMemcpyAsync(host, d, INT, cudaMemcpyDeviceToHost, s));
+        gate.open();
+        expect!(read(host) => 0);
+        ok!(cudaHostUnregister(host));
+        blocks!(Gate::close(s), cudaMemcpyAsync(host, d, INT, cudaMemcpyDeviceToHost, s));
+    }},
+    claim! { memset_of_device_memory_returns: Documented, surprising;
+        "`cudaMemset` of device memory returns before it has run, but of pinned memory it waits."
+        [cudaMemset] {
+        let (d, host, gate) = (device(INT), pinned(INT, 1), Gate::close(LEGACY));
+        returns!(gate, cudaMemset(d, 0, INT));
+        blocks!(gate, cudaMemset(host, 0, INT));
+    }},
+    claim! { memset_async_never_waits: Documented;
+        "`cudaMemsetAsync` does not wait, even for pinned memory."
+        [cudaMemsetAsync] {
+        let (s, host) = (stream(), pinned(INT, 1));
+        returns!(Gate::close(s), cudaMemsetAsync(host, 0, INT, s));
+        expect!(peek(host) => 1);
+    }},
+    claim! { memset_sets_bytes: Documented;
+        "`cudaMemset` takes an int but writes its low byte to every byte."
+        [cudaMemset] {
+        let d = device(INT);
+        ok!(cudaMemset(d, 0x1201, INT));
+        expect!(read(d) => 0x0101_0101);
+    }},
+    claim! { overruns_are_refused: Observed;
+        "A copy or memset that runs past the end of a device allocation is refused."
+        [cudaMemcpy, cudaMemset] {
+        let (d, host) = (device(256), pageable(512, 1));
+        expect!(cudaMemcpy(d, host, 260, cudaMemcpyHostToDevice) => cudaErrorInvalidValue);
+        expect!(cudaMemset(d, 0, 260) => cudaErrorInvalidValue);
+    }},
+    claim! { empty_copies_skip_the_checks: Observed;
+        "A copy of no bytes accepts null pointers and does not wait."
+        [cudaMemcpy] {
+        returns!(Gate::close(LEGACY), cudaMemcpy(null_mut(), null(), 0, cudaMemcpyDeviceToHost));
+    }},
+    claim! { copies_in_2d_check_the_pitch: Documented;
+        "A 2D copy whose width exceeds a pitch is refused."
+        [cudaMemcpy2D, cudaMemcpy2DAsync] {
+        let (d, host, kind) = (device(256), pinned(256, 1), cudaMemcpyHostToDevice);
+        expect!(cudaMemcpy2D(d, 8, host, 16, 16, 2, kind) => cudaErrorInvalidPitchValue);
+        expect!(cudaMemcpy2DAsync(d, 16, host, 8, 16, 2, kind, LEGACY) => cudaErrorInvalidPitchValue);
+    }},
+    claim! { memset_in_2d_spares_the_padding: Documented;
+        "A 2D memset takes its width in bytes, and leaves the rest of each pitch alone."
+        [cudaMemset2D, cudaMemset2DAsync] {
+        let d = device(64);
+        ok!(cudaMemset2D(d, 16, 1, 4, 2));
+        ok!(cudaMemset2DAsync(d.byte_add(32), 16, 2, 1, 2, LEGACY));
+        expect!([0, 4, 16, 32, 48].map(|at| read(d.byte_add(at))) => [0x0101_0101, 0, 0x0101_0101, 2, 2]);
+    }},
+    claim! { extents_count_bytes_or_elements: Documented, surprising;
+        "An extent's width counts bytes between linear buffers, but elements when an array takes part."
+        [cudaMemcpy3D, cudaMallocArray, cudaMemcpy2DFromArray] {
+        let array = get!(out => cudaMallocArray(out, &cudaCreateChannelDescOf::<i32>(), 4, 1, 0));
+        let (d, last) = (device(16), pageable(INT, 0));
+        let source = make_cudaPitchedPtr(pageable(16, 5), 16, 16, 1);
+        let four = cudaMemcpy3DParms { srcPtr: source, ..memcpy_node(d, null_mut()) };
+        ok!(cudaMemcpy3D(&four));
+        expect!([read(d), read(d.byte_add(4))] => [5, 0]);
+        ok!(cudaMemcpy3D(&cudaMemcpy3DParms { dstArray: array, dstPtr: Default::default(), ..four }));
+        ok!(cudaMemcpy2DFromArray(last, INT, array, 12, 0, INT, 1, cudaMemcpyDeviceToHost));
+        expect!(peek(last) => 5);
+        ok!(cudaFreeArray(array));
+    }},
+];

@@ -1,0 +1,112 @@
+//! The last error, sticky errors, and whose they are.
+
+use super::prelude::*;
+
+pub const CLAIMS: &[Claim] = &[
+    claim! { get_clears_and_peek_does_not: Documented;
+        "`cudaPeekAtLastError` leaves the last error in place, and `cudaGetLastError` resets it."
+        [cudaPeekAtLastError, cudaGetLastError] {
+        expect!(cudaMalloc(&mut null_mut(), 1 << 50) => cudaErrorMemoryAllocation);
+        expect!(cudaPeekAtLastError() => cudaErrorMemoryAllocation);
+        expect!(cudaGetLastError() => cudaErrorMemoryAllocation);
+        expect!(cudaGetLastError() => cudaSuccess);
+    }},
+    claim! { success_keeps_the_last_error: Observed, surprising;
+        "A call that succeeds leaves the last error alone, so a check after a good launch can report an older failure."
+        [cudaGetLastError, cudaLaunchKernel] {
+        expect!(cudaSetDevice(-1) => cudaErrorInvalidDevice);
+        expect!(launch!(nothing<<<1, 1>>>()) => cudaSuccess);
+        expect!(cudaGetLastError() => cudaErrorInvalidDevice);
+    }},
+    claim! { only_the_latest_error_is_kept: Documented;
+        "A second failure replaces the first as the last error: there is no queue."
+        [cudaGetLastError] {
+        expect!(cudaSetDevice(-1) => cudaErrorInvalidDevice);
+        expect!(cudaMalloc(&mut null_mut(), 1 << 50) => cudaErrorMemoryAllocation);
+        expect!(cudaGetLastError() => cudaErrorMemoryAllocation);
+        expect!(cudaGetLastError() => cudaSuccess);
+    }},
+    claim! { last_error_is_per_thread: Documented;
+        "Another thread neither sees nor clears this thread's last error."
+        [cudaGetLastError] {
+        expect!(cudaSetDevice(-1) => cudaErrorInvalidDevice);
+        on_another_thread(|| expect!(cudaGetLastError() => cudaSuccess));
+        expect!(cudaGetLastError() => cudaErrorInvalidDevice);
+    }},
+    claim! { a_fault_is_reported_later: Observed;
+        "The launch of a kernel that will fault succeeds, and the fault comes from the calls that wait or query."
+        [cudaLaunchKernel, cudaDeviceSynchronize, cudaEventQuery, cudaStreamQuery] {
+        let (after, gate) = (event(), Gate::close(LEGACY));
+        expect!(launch!(store<<<1, 1>>>(null_mut(), 1)) => cudaSuccess);
+        ok!(cudaEventRecord(after, LEGACY));
+        gate.open();
+        expect!(cudaDeviceSynchronize() => cudaErrorIllegalAddress);
+        expect!(cudaEventQuery(after) => cudaErrorIllegalAddress);
+        expect!(cudaStreamQuery(LEGACY) => cudaErrorIllegalAddress);
+    }},
+    claim! { a_fault_outlives_the_last_error: Observed, surprising;
+        "After a fault, `cudaGetLastError` goes back to success although every later allocation and launch still fails."
+        [cudaGetLastError, cudaMalloc, cudaLaunchKernel] {
+        ok!(launch!(store<<<1, 1>>>(null_mut(), 1)));
+        expect!(cudaDeviceSynchronize() => cudaErrorIllegalAddress);
+        expect!(cudaGetLastError() => cudaErrorIllegalAddress);
+        expect!(cudaGetLastError() => cudaSuccess);
+        expect!(cudaMalloc(&mut null_mut(), 4) => cudaErrorIllegalAddress);
+        expect!(launch!(nothing<<<1, 1>>>()) => cudaErrorIllegalAddress);
+    }},
+    claim! { a_fault_reaches_every_thread_and_stream: Documented;
+        "A fault spoils the whole context: other threads and unrelated streams get it too."
+        [cudaStreamSynchronize, cudaMalloc] {
+        let unrelated = non_blocking_stream();
+        ok!(launch!(store<<<1, 1>>>(null_mut(), 1)));
+        expect!(cudaStreamSynchronize(LEGACY) => cudaErrorIllegalAddress);
+        expect!(cudaStreamSynchronize(unrelated) => cudaErrorIllegalAddress);
+        on_another_thread(|| expect!(cudaMalloc(&mut null_mut(), 4) => cudaErrorIllegalAddress));
+    }},
+    claim! { reset_after_a_fault: Observed;
+        "After a fault, `cudaDeviceReset` succeeds and the device can be used again."
+        [cudaDeviceReset] {
+        ok!(launch!(store<<<1, 1>>>(null_mut(), 1)));
+        expect!(cudaDeviceSynchronize() => cudaErrorIllegalAddress);
+        expect!(cudaDeviceReset() => cudaSuccess);
+        expect!(cudaMalloc(&mut null_mut(), 4) => cudaSuccess);
+    }},
+    claim! { faults_have_their_own_codes: Observed;
+        "A trap in a kernel gives `cudaErrorLaunchFailure`, which sticks as an illegal address does."
+        [cudaDeviceSynchronize] {
+        ok!(launch!(trap<<<1, 1>>>()));
+        expect!(cudaDeviceSynchronize() => cudaErrorLaunchFailure);
+        expect!(cudaMalloc(&mut null_mut(), 4) => cudaErrorLaunchFailure);
+    }},
+    claim! { misaligned_access_faults: Documented;
+        "An int store at an odd device address faults, where an x86 host would allow it."
+        [cudaDeviceSynchronize] {
+        ok!(launch!(store<<<1, 1>>>(device(8).byte_add(1), 1)));
+        expect!(cudaDeviceSynchronize() => cudaErrorMisalignedAddress);
+    }},
+    claim! { out_of_memory_does_not_stick: Observed;
+        "Running out of memory leaves the context usable, even before the last error is cleared."
+        [cudaMalloc] {
+        expect!(cudaMalloc(&mut null_mut(), 1 << 50) => cudaErrorMemoryAllocation);
+        expect!(cudaMalloc(&mut null_mut(), 4) => cudaSuccess);
+        expect!(cudaDeviceSynchronize() => cudaSuccess);
+    }},
+    claim! { unknown_codes_have_text: Documented;
+        "The name and the description of an unknown error code are a fixed text, never null."
+        [cudaGetErrorName, cudaGetErrorString] {
+        let name = CStr::from_ptr(call!(cudaGetErrorName(cudaError_t(12345))));
+        let description = CStr::from_ptr(call!(cudaGetErrorString(cudaError_t(12345))));
+        expect!([name, description] => [c"unrecognized error code"; 2]);
+    }},
+    #[cfg(unix)]
+    claim! { a_forked_child_cannot_use_cuda: Observed, surprising;
+        "Even `cudaGetDeviceCount` before a `fork` leaves the child unable to use CUDA."
+        [cudaGetDeviceCount, cudaMalloc] {
+        get!(out => cudaGetDeviceCount(out));
+        if libc::fork() == 0 {
+            expect!(cudaMalloc(&mut null_mut(), 4) => cudaErrorInitializationError);
+            libc::_exit(0);
+        }
+        libc::wait(null_mut());
+    }},
+];

@@ -1,0 +1,113 @@
+//! What an event stands for, and when.
+
+use super::prelude::*;
+
+pub const CLAIMS: &[Claim] = &[
+    claim! { unrecorded_is_complete: Documented, surprising;
+        "An event that was never recorded counts as complete, so waiting for it orders nothing."
+        [cudaEventQuery, cudaEventSynchronize, cudaStreamWaitEvent] {
+        let (e, s, gate) = (event(), stream(), Gate::close(stream()));
+        expect!(cudaEventQuery(e) => cudaSuccess);
+        returns!(gate, cudaEventSynchronize(e));
+        ok!(cudaStreamWaitEvent(s, e, 0));
+        returns!(gate, cudaStreamSynchronize(s));
+    }},
+    claim! { not_ready_is_no_error: Observed;
+        "`cudaErrorNotReady` from a query or an elapsed time does not become the last error."
+        [cudaEventQuery, cudaEventElapsedTime, cudaStreamQuery, cudaGetLastError] {
+        let (e, _gate) = (event(), Gate::close(LEGACY));
+        ok!(cudaEventRecord(e, LEGACY));
+        expect!(cudaEventQuery(e) => cudaErrorNotReady);
+        expect!(cudaEventElapsedTime(&mut 0.0, e, e) => cudaErrorNotReady);
+        expect!(cudaStreamQuery(LEGACY) => cudaErrorNotReady);
+        expect!(cudaGetLastError() => cudaSuccess);
+    }},
+    claim! { elapsed_needs_two_timed_records: Documented;
+        "The elapsed time of an unrecorded event, or of one with timing disabled, is an invalid handle."
+        [cudaEventElapsedTime, cudaEventCreateWithFlags] {
+        let (timed, unrecorded) = (event(), event());
+        let untimed = get!(out => cudaEventCreateWithFlags(out, cudaEventDisableTiming));
+        ok!(cudaEventRecord(timed, LEGACY));
+        ok!(cudaEventRecord(untimed, LEGACY));
+        ok!(cudaDeviceSynchronize());
+        expect!(cudaEventElapsedTime(&mut 0.0, timed, unrecorded) => cudaErrorInvalidResourceHandle);
+        expect!(cudaEventElapsedTime(&mut 0.0, timed, untimed) => cudaErrorInvalidResourceHandle);
+    }},
+    claim! { swapped_events_give_negative_time: Observed;
+        "With start and end swapped, the elapsed time is negative and no error."
+        [cudaEventElapsedTime] {
+        let (start, end) = (event(), event());
+        ok!(cudaEventRecord(start, LEGACY));
+        ok!(launch!(nothing<<<1, 1>>>()));
+        ok!(cudaEventRecord(end, LEGACY));
+        ok!(cudaEventSynchronize(end));
+        expect!(get!(out => cudaEventElapsedTime(out, end, start)) < 0.0 => true);
+    }},
+    claim! { an_event_covers_only_earlier_work: Documented;
+        "Synchronising an event waits for the work before its record, and not for the work after."
+        [cudaEventRecord, cudaEventSynchronize] {
+        let (before, after, s) = (event(), event(), stream());
+        ok!(cudaEventRecord(before, s));
+        let gate = Gate::close(s);
+        ok!(cudaEventRecord(after, s));
+        returns!(gate, cudaEventSynchronize(before));
+        blocks!(gate, cudaEventSynchronize(after));
+    }},
+    claim! { recording_again_replaces: Documented;
+        "Recording an event again discards its pending record, so it can complete while the first stream is stuck."
+        [cudaEventRecord] {
+        let (e, stuck, idle) = (event(), stream(), stream());
+        let gate = Gate::close(stuck);
+        ok!(cudaEventRecord(e, stuck));
+        ok!(cudaEventRecord(e, idle));
+        returns!(gate, cudaEventSynchronize(e));
+    }},
+    claim! { a_wait_keeps_the_record_it_saw: Documented;
+        "`cudaStreamWaitEvent` returns at once and binds to the record of that moment, whatever is recorded later."
+        [cudaStreamWaitEvent, cudaEventRecord] {
+        let (e, stuck, idle, waiter) = (event(), stream(), stream(), stream());
+        let gate = Gate::close(stuck);
+        ok!(cudaEventRecord(e, stuck));
+        returns!(gate, cudaStreamWaitEvent(waiter, e, 0));
+        ok!(cudaEventRecord(e, idle));
+        ok!(launch!(nothing<<<1, 1, 0, waiter>>>()));
+        blocks!(gate, cudaStreamSynchronize(waiter));
+    }},
+    claim! { destroying_a_pending_event_keeps_waits: Observed;
+        "Destroying a pending event returns at once, and a stream that waits for it goes on waiting."
+        [cudaEventDestroy, cudaStreamWaitEvent] {
+        let (e, stuck, waiter) = (event(), stream(), stream());
+        let gate = Gate::close(stuck);
+        ok!(cudaEventRecord(e, stuck));
+        ok!(cudaStreamWaitEvent(waiter, e, 0));
+        returns!(gate, cudaEventDestroy(e));
+        ok!(launch!(nothing<<<1, 1, 0, waiter>>>()));
+        blocks!(gate, cudaStreamSynchronize(waiter));
+    }},
+    claim! { a_record_in_legacy_is_a_barrier: Observed;
+        "An event recorded in stream 0 also waits for the blocking streams."
+        [cudaEventRecord, cudaEventCreate] {
+        let (e, gate) = (event(), Gate::close(stream()));
+        ok!(cudaEventRecord(e, LEGACY));
+        blocks!(gate, cudaEventSynchronize(e));
+    }},
+    claim! { interprocess_needs_no_timing: Documented;
+        "`cudaEventInterprocess` is refused without `cudaEventDisableTiming`."
+        [cudaEventCreateWithFlags] {
+        expect!(cudaEventCreateWithFlags(&mut null_mut(), cudaEventInterprocess) => cudaErrorInvalidValue);
+    }},
+    claim! { external_record_needs_a_capture: Observed;
+        "`cudaEventRecordExternal` is refused outside a capture, and inside one becomes a node."
+        [cudaEventRecordWithFlags] {
+        let e = event();
+        expect!(cudaEventRecordWithFlags(e, stream(), cudaEventRecordExternal) => cudaErrorIllegalState);
+        let captured = capture(|s| ok!(cudaEventRecordWithFlags(e, s, cudaEventRecordExternal)));
+        expect!(node_count(captured) => 1);
+    }},
+    claim! { a_null_event_is_refused: Observed;
+        "Unlike a null stream, a null event means nothing."
+        [cudaEventRecord, cudaEventQuery] {
+        expect!(cudaEventRecord(null_mut(), LEGACY) => cudaErrorInvalidResourceHandle);
+        expect!(cudaEventQuery(null_mut()) => cudaErrorInvalidResourceHandle);
+    }},
+];

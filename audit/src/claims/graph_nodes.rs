@@ -1,0 +1,157 @@
+//! Each kind of node, before the graph is instantiated.
+
+use super::prelude::*;
+
+pub const CLAIMS: &[Claim] = &[
+    claim! { a_kernel_node_owns_its_arguments: Documented;
+        "Adding a kernel node copies the arguments, and `cudaGraphKernelNodeGetParams` points to that copy."
+        [cudaGraphAddKernelNode, cudaGraphKernelNodeGetParams] {
+        let params = kernel_node(store, null_mut(), 1);
+        let (_, node) = graph_of(&params);
+        poke(*params.kernelParams.add(1), 2);
+        let stored: cudaKernelNodeParams = get!(out => cudaGraphKernelNodeGetParams(node, out));
+        expect!(peek(*stored.kernelParams.add(1)) => 1);
+        expect!(stored.func == params.func => true);
+    }},
+    claim! { a_kernel_node_is_checked_when_added: Observed;
+        "A kernel node with an impossible block is refused when it is added, not when it is launched."
+        [cudaGraphAddKernelNode] {
+        let params = cudaKernelNodeParams { blockDim: 2048.into(), ..kernel_node(store, null_mut(), 1) };
+        expect!(cudaGraphAddKernelNode(&mut null_mut(), graph(), null(), 0, &params) => cudaErrorInvalidValue);
+    }},
+    claim! { attributes_are_copied_to_the_first_argument: Observed;
+        "`cudaGraphKernelNodeCopyAttributes` copies from its second argument to its first."
+        [cudaGraphKernelNodeCopyAttributes, cudaGraphKernelNodeSetAttribute, cudaGraphKernelNodeGetAttribute] {
+        let params = kernel_node(store, null_mut(), 1);
+        let ((_, first), (_, second), priority) = (graph_of(&params), graph_of(&params), cudaKernelNodeAttributePriority);
+        ok!(cudaGraphKernelNodeSetAttribute(second, priority, &cudaKernelNodeAttrValue { priority: -1 }));
+        ok!(cudaGraphKernelNodeCopyAttributes(first, second));
+        let values: [cudaKernelNodeAttrValue; 2] = [first, second].map(|node| get!(out => cudaGraphKernelNodeGetAttribute(node, priority, out)));
+        expect!(values.map(|value| value.priority) => [-1, -1]);
+    }},
+    claim! { memset_nodes_set_elements: Documented;
+        "Unlike `cudaMemset`, a memset node writes elements of 1, 2 or 4 bytes, and its width counts those."
+        [cudaGraphAddMemsetNode, cudaGraphMemsetNodeGetParams, cudaGraphMemsetNodeSetParams] {
+        let (g, d) = (graph(), device(8));
+        let node = get!(out => cudaGraphAddMemsetNode(out, g, null(), 0, &memset_node(d, 0x0102_0304)));
+        expect!(result_of(instantiate(g), d) => 0x0102_0304);
+        let params = get!(out => cudaGraphMemsetNodeGetParams(node, out));
+        expect!(cudaGraphMemsetNodeSetParams(node, &cudaMemsetParams { elementSize: 8, ..params }) => cudaErrorInvalidValue);
+    }},
+    claim! { a_1d_copy_is_stored_as_3d: Observed;
+        "A 1D copy node reads back as a 3D copy of one row, and either setter can change it."
+        [cudaGraphAddMemcpyNode1D, cudaGraphMemcpyNodeGetParams, cudaGraphMemcpyNodeSetParams, cudaGraphMemcpyNodeSetParams1D] {
+        let (g, d) = (graph(), device(8));
+        let node = get!(out => cudaGraphAddMemcpyNode1D(out, g, null(), 0, d, pinned(8, 1), 8, cudaMemcpyDefault));
+        let stored: cudaMemcpy3DParms = get!(out => cudaGraphMemcpyNodeGetParams(node, out));
+        expect!(stored.extent => make_cudaExtent(8, 1, 1));
+        ok!(cudaGraphMemcpyNodeSetParams(node, &memcpy_node(d, pinned(INT, 2))));
+        expect!(result_of(instantiate(g), d) => 2);
+        ok!(cudaGraphMemcpyNodeSetParams1D(node, d, pinned(INT, 3), INT, cudaMemcpyDefault));
+        expect!(result_of(instantiate(g), d) => 3);
+    }},
+    claim! { symbol_nodes_are_plain_copies: Observed;
+        "A node that copies to a symbol is an ordinary copy node, which can be turned round to copy from one."
+        [cudaGraphAddMemcpyNodeToSymbol, cudaGraphMemcpyNodeSetParamsFromSymbol, cudaGraphNodeGetType] {
+        let (g, host) = (graph(), pinned(INT, 0));
+        let node = get!(out => cudaGraphAddMemcpyNodeToSymbol(out, g, null(), 0, global().cast(), host, INT, 0, cudaMemcpyDefault));
+        expect!(get!(out => cudaGraphNodeGetType(node, out)) => cudaGraphNodeTypeMemcpy);
+        ok!(cudaGraphMemcpyNodeSetParamsFromSymbol(node, host, global().cast(), INT, 0, cudaMemcpyDefault));
+        expect!(result_of(instantiate(g), host) => 7);
+    }},
+    claim! { symbol_nodes_are_bounded: Observed;
+        "A symbol's bounds are checked when the node is added or set."
+        [cudaGraphAddMemcpyNodeFromSymbol, cudaGraphMemcpyNodeSetParamsToSymbol] {
+        let (g, host, symbol, kind) = (graph(), pinned(8, 0), global().cast(), cudaMemcpyDefault);
+        expect!(cudaGraphAddMemcpyNodeFromSymbol(&mut null_mut(), g, null(), 0, host, symbol, 8, 0, kind) => cudaErrorInvalidValue);
+        let node = get!(out => cudaGraphAddMemcpyNodeFromSymbol(out, g, null(), 0, host, symbol, 4, 0, kind));
+        expect!(cudaGraphMemcpyNodeSetParamsToSymbol(node, symbol, host, 4, 4, kind) => cudaErrorInvalidValue);
+    }},
+    claim! { a_host_node_keeps_only_the_pointer: Observed;
+        "A host node keeps its data by pointer, and an instance keeps the pointer that it was made with."
+        [cudaGraphAddHostNode, cudaGraphHostNodeGetParams, cudaGraphHostNodeSetParams] {
+        let (g, first, second) = (graph(), pageable(INT, 0), pageable(INT, 0));
+        let node = get!(out => cudaGraphAddHostNode(out, g, null(), 0, &cudaHostNodeParams { fn_: Some(count), userData: first }));
+        let (exec, params) = (instantiate(g), get!(out => cudaGraphHostNodeGetParams(node, out)));
+        ok!(cudaGraphHostNodeSetParams(node, &cudaHostNodeParams { userData: second, ..params }));
+        poke(first, 10);
+        expect!([result_of(exec, first), peek(second)] => [11, 0]);
+    }},
+    claim! { a_child_graph_is_cloned: Documented;
+        "A child graph is cloned when added: only a change through the node's own handle reaches it."
+        [cudaGraphAddChildGraphNode, cudaGraphChildGraphNodeGetGraph] {
+        let (parent, d) = (graph(), device(INT));
+        let (child, _) = graph_of(&kernel_node(add, d, 1));
+        let node = get!(out => cudaGraphAddChildGraphNode(out, parent, null(), 0, child));
+        let embedded = get!(out => cudaGraphChildGraphNodeGetGraph(node, out));
+        get!(out => cudaGraphAddKernelNode(out, child, null(), 0, &kernel_node(add, d, 10)));
+        get!(out => cudaGraphAddKernelNode(out, embedded, null(), 0, &kernel_node(add, d, 100)));
+        expect!(result_of(instantiate(parent), d) => 101);
+    }},
+    claim! { a_record_node_is_pending_from_the_launch: Observed;
+        "An event in a record node becomes pending when the graph is launched, before the node runs."
+        [cudaGraphAddEventRecordNode, cudaGraphEventRecordNodeSetEvent, cudaGraphEventRecordNodeGetEvent] {
+        let (g, s) = (graph(), stream());
+        let node = get!(out => cudaGraphAddEventRecordNode(out, g, null(), 0, event()));
+        ok!(cudaGraphEventRecordNodeSetEvent(node, event()));
+        let (e, exec, _gate) = (get!(out => cudaGraphEventRecordNodeGetEvent(node, out)), instantiate(g), Gate::close(s));
+        expect!(cudaEventQuery(e) => cudaSuccess);
+        ok!(cudaGraphLaunch(exec, s));
+        expect!(cudaEventQuery(e) => cudaErrorNotReady);
+    }},
+    claim! { a_wait_node_sees_the_record_at_launch: Observed;
+        "A wait node waits for the event's latest record at launch, not at instantiation."
+        [cudaGraphAddEventWaitNode, cudaGraphEventWaitNodeSetEvent, cudaGraphEventWaitNodeGetEvent] {
+        let (g, s, stuck) = (graph(), stream(), stream());
+        let node = get!(out => cudaGraphAddEventWaitNode(out, g, null(), 0, event()));
+        ok!(cudaGraphEventWaitNodeSetEvent(node, event()));
+        let (exec, gate) = (instantiate(g), Gate::close(stuck));
+        ok!(cudaEventRecord(get!(out => cudaGraphEventWaitNodeGetEvent(node, out)), stuck));
+        ok!(cudaGraphLaunch(exec, s));
+        blocks!(gate, cudaStreamSynchronize(s));
+    }},
+    claim! { semaphore_nodes_may_be_empty: Observed;
+        "A signal or wait node with no semaphores is accepted."
+        [cudaGraphAddExternalSemaphoresSignalNode, cudaGraphAddExternalSemaphoresWaitNode] {
+        expect!(cudaGraphAddExternalSemaphoresSignalNode(&mut null_mut(), graph(), null(), 0, &Default::default()) => cudaSuccess);
+        expect!(cudaGraphAddExternalSemaphoresWaitNode(&mut null_mut(), graph(), null(), 0, &Default::default()) => cudaSuccess);
+    }},
+    claim! { accessors_check_the_node_type: Observed;
+        "The semaphore getters and setters refuse a node of another type."
+        [cudaGraphExternalSemaphoresSignalNodeGetParams, cudaGraphExternalSemaphoresSignalNodeSetParams,
+         cudaGraphExternalSemaphoresWaitNodeGetParams, cudaGraphExternalSemaphoresWaitNodeSetParams,
+         cudaGraphExecExternalSemaphoresSignalNodeSetParams, cudaGraphExecExternalSemaphoresWaitNodeSetParams] {
+        let (g, kernel) = graph_of(&kernel_node(store, null_mut(), 1));
+        let (exec, mut signal, mut wait) = (instantiate(g), Default::default(), Default::default());
+        expect!(cudaGraphExternalSemaphoresSignalNodeGetParams(kernel, &mut signal) => cudaErrorInvalidValue);
+        expect!(cudaGraphExternalSemaphoresSignalNodeSetParams(kernel, &signal) => cudaErrorInvalidValue);
+        expect!(cudaGraphExecExternalSemaphoresSignalNodeSetParams(exec, kernel, &signal) => cudaErrorInvalidValue);
+        expect!(cudaGraphExternalSemaphoresWaitNodeGetParams(kernel, &mut wait) => cudaErrorInvalidValue);
+        expect!(cudaGraphExternalSemaphoresWaitNodeSetParams(kernel, &wait) => cudaErrorInvalidValue);
+        expect!(cudaGraphExecExternalSemaphoresWaitNodeSetParams(exec, kernel, &wait) => cudaErrorInvalidValue);
+    }},
+    #[cfg(cuda_ge_12_8)]
+    claim! { a_condition_takes_its_default: Documented;
+        "With no kernel to set it, a conditional node runs its body only if the handle's default is not 0."
+        [cudaGraphConditionalHandleCreate, cudaGraphAddNode] {
+        for default in [0, 1] {
+            let (g, d) = (graph(), device(INT));
+            let mut params = cudaGraphNodeParams { type_: cudaGraphNodeTypeConditional, ..Default::default() };
+            let handle = get!(out => cudaGraphConditionalHandleCreate(out, g, default, cudaGraphCondAssignDefault.0));
+            params.__bindgen_anon_1.conditional = cudaConditionalNodeParams { handle, type_: cudaGraphCondTypeIf, size: 1, ..Default::default() };
+            get!(out => cudaGraphAddNode(out, g, null(), null(), 0, &mut params));
+            let body = *params.__bindgen_anon_1.conditional.phGraph_out;
+            get!(out => cudaGraphAddKernelNode(out, body, null(), 0, &kernel_node(store, d, 1)));
+            expect!(result_of(instantiate(g), d) => default as i32);
+        }
+    }},
+    #[cfg(cuda_ge_12_8)]
+    claim! { an_unused_condition_fails_instantiation: Documented;
+        "A conditional handle that no node uses makes the graph impossible to instantiate."
+        [cudaGraphConditionalHandleCreate, cudaGraphInstantiateWithParams] {
+        let ((g, _), mut params) = (graph_of(&kernel_node(store, null_mut(), 1)), cudaGraphInstantiateParams::default());
+        get!(out => cudaGraphConditionalHandleCreate(out, g, 0, 0));
+        expect!(cudaGraphInstantiateWithParams(&mut null_mut(), g, &mut params) => cudaErrorInvalidValue);
+        expect!(params.result_out => cudaGraphInstantiateConditionalHandleUnused);
+    }},
+];

@@ -1,0 +1,212 @@
+//! Each way to change an executable graph, and its limits.
+
+use super::prelude::*;
+
+pub const CLAIMS: &[Claim] = &[
+    claim! { setting_the_node_misses_the_instance: Observed, surprising;
+        "`cudaGraphKernelNodeSetParams` succeeds after instantiation, and the executable graph does not change."
+        [cudaGraphKernelNodeSetParams] {
+        let (d, g, node, exec) = stores_1();
+        ok!(cudaGraphKernelNodeSetParams(node, &kernel_node(store, d, 2)));
+        expect!([result_of(exec, d), result_of(instantiate(g), d)] => [1, 2]);
+    }},
+    claim! { setting_the_instance_misses_the_node: Documented;
+        "`cudaGraphExecKernelNodeSetParams` changes the executable graph, and the node keeps its old value."
+        [cudaGraphExecKernelNodeSetParams] {
+        let (d, g, node, exec) = stores_1();
+        ok!(cudaGraphExecKernelNodeSetParams(exec, node, &kernel_node(store, d, 2)));
+        expect!([result_of(exec, d), result_of(instantiate(g), d)] => [2, 1]);
+    }},
+    claim! { setting_copies_the_arguments: Observed;
+        "`cudaGraphExecKernelNodeSetParams` copies the arguments, so changing the variable later has no effect."
+        [cudaGraphExecKernelNodeSetParams] {
+        let (d, _, node, exec) = stores_1();
+        let params = kernel_node(store, d, 2);
+        ok!(cudaGraphExecKernelNodeSetParams(exec, node, &params));
+        poke(*params.kernelParams.add(1), 3);
+        expect!(result_of(exec, d) => 2);
+    }},
+    claim! { the_kernel_and_grid_may_change: Documented;
+        "An executable kernel node accepts another kernel and another grid."
+        [cudaGraphExecKernelNodeSetParams] {
+        let (d, _, node, exec) = stores_1();
+        ok!(cudaGraphExecKernelNodeSetParams(exec, node, &cudaKernelNodeParams { gridDim: 3.into(), ..kernel_node(add, d, 2) }));
+        expect!(result_of(exec, d) => 6);
+    }},
+    claim! { null_arguments_do_not_mean_unchanged: Observed;
+        "Null `kernelParams` is refused: every update must give all the arguments."
+        [cudaGraphExecKernelNodeSetParams] {
+        let (d, _, node, exec) = stores_1();
+        let params = cudaKernelNodeParams { kernelParams: null_mut(), ..kernel_node(store, d, 2) };
+        expect!(cudaGraphExecKernelNodeSetParams(exec, node, &params) => cudaErrorInvalidValue);
+    }},
+    claim! { only_the_original_node_names_it: Documented;
+        "The node must be of the graph that was instantiated: its twin in a clone is refused."
+        [cudaGraphExecKernelNodeSetParams, cudaGraphClone] {
+        let (d, g, node, exec) = stores_1();
+        let clone = get!(out => cudaGraphClone(out, g));
+        let twin = get!(out => cudaGraphNodeFindInClone(out, node, clone));
+        expect!(cudaGraphExecKernelNodeSetParams(exec, twin, &kernel_node(store, d, 2)) => cudaErrorInvalidValue);
+    }},
+    claim! { queued_launches_keep_their_values: Documented;
+        "An update neither waits for nor alters a launch that is already queued."
+        [cudaGraphExecKernelNodeSetParams] {
+        let (d, _, node, exec) = stores_1();
+        let gate = Gate::close(LEGACY);
+        ok!(cudaGraphLaunch(exec, LEGACY));
+        returns!(gate, cudaGraphExecKernelNodeSetParams(exec, node, &kernel_node(store, d, 2)));
+        gate.open();
+        expect!([read(d), result_of(exec, d)] => [1, 2]);
+    }},
+    claim! { update_takes_any_graph_of_the_same_shape: Documented;
+        "`cudaGraphExecUpdate` takes the values of another graph of the same shape, another kernel included."
+        [cudaGraphExecUpdate] {
+        let (d, _, _, exec) = stores_1();
+        let other = capture(|s| ok!(launch!(add<<<2, 1, 0, s>>>(d, 2))));
+        expect!(update(exec, other) => (cudaSuccess, cudaGraphExecUpdateSuccess));
+        expect!(result_of(exec, d) => 4);
+    }},
+    claim! { update_overwrites_node_updates: Observed;
+        "Updating from the original graph undoes earlier changes to single nodes of the instance."
+        [cudaGraphExecUpdate, cudaGraphExecKernelNodeSetParams] {
+        let (d, g, node, exec) = stores_1();
+        ok!(cudaGraphExecKernelNodeSetParams(exec, node, &kernel_node(store, d, 2)));
+        expect!(update(exec, g) => (cudaSuccess, cudaGraphExecUpdateSuccess));
+        expect!(result_of(exec, d) => 1);
+    }},
+    claim! { update_keeps_the_original_handles: Observed, surprising;
+        "After an update from another graph, single nodes are still named by the original graph's handles."
+        [cudaGraphExecUpdate, cudaGraphExecKernelNodeSetParams] {
+        let (d, _, original, exec) = stores_1();
+        let (other, newer) = graph_of(&kernel_node(store, d, 2));
+        expect!(update(exec, other) => (cudaSuccess, cudaGraphExecUpdateSuccess));
+        expect!(cudaGraphExecKernelNodeSetParams(exec, newer, &kernel_node(store, d, 3)) => cudaErrorInvalidValue);
+        expect!(cudaGraphExecKernelNodeSetParams(exec, original, &kernel_node(store, d, 3)) => cudaSuccess);
+    }},
+    claim! { update_refuses_another_shape: Documented;
+        "An added node fails the update, and the executable graph stays as it was."
+        [cudaGraphExecUpdate] {
+        let (d, _, _, exec) = stores_1();
+        let longer = capture(|s| (0..2).for_each(|_| ok!(launch!(store<<<1, 1, 0, s>>>(d, 2)))));
+        expect!(update(exec, longer) => (cudaErrorGraphExecUpdateFailure, cudaGraphExecUpdateErrorTopologyChanged));
+        expect!(result_of(exec, d) => 1);
+    }},
+    claim! { update_refuses_another_node_type: Documented;
+        "A kernel node cannot be updated to a memset."
+        [cudaGraphExecUpdate] {
+        let (d, _, _, exec) = stores_1();
+        let memset = capture(|s| ok!(cudaMemsetAsync(d, 0, INT, s)));
+        expect!(update(exec, memset) => (cudaErrorGraphExecUpdateFailure, cudaGraphExecUpdateErrorNodeTypeChanged));
+    }},
+    claim! { a_disabled_node_stays_disabled: Documented;
+        "A disabled node does nothing and stays so through an update, whose values apply once it is enabled."
+        [cudaGraphNodeSetEnabled, cudaGraphNodeGetEnabled] {
+        let (d, _, node, exec) = stores_1();
+        ok!(cudaGraphNodeSetEnabled(exec, node, 0));
+        ok!(cudaGraphExecKernelNodeSetParams(exec, node, &kernel_node(store, d, 2)));
+        expect!(get!(out => cudaGraphNodeGetEnabled(exec, node, out)) => 0);
+        expect!(result_of(exec, d) => 0);
+        ok!(cudaGraphNodeSetEnabled(exec, node, 1));
+        expect!(result_of(exec, d) => 2);
+    }},
+    claim! { a_host_node_can_change_but_not_be_disabled: Documented;
+        "An executable host node takes new data, but cannot be disabled."
+        [cudaGraphExecHostNodeSetParams, cudaGraphNodeSetEnabled] {
+        let (g, runs) = (graph(), pageable(INT, 0));
+        let params = cudaHostNodeParams { fn_: Some(count), userData: pageable(INT, 0) };
+        let node = get!(out => cudaGraphAddHostNode(out, g, null(), 0, &params));
+        let exec = instantiate(g);
+        ok!(cudaGraphExecHostNodeSetParams(exec, node, &cudaHostNodeParams { userData: runs, ..params }));
+        expect!(cudaGraphNodeSetEnabled(exec, node, 0) => cudaErrorInvalidValue);
+        expect!(result_of(exec, runs) => 1);
+    }},
+    claim! { a_copy_keeps_its_kind_of_memory: Observed;
+        "An executable copy takes another source, but not a device source in place of a host one, nor a length of 0."
+        [cudaGraphAddMemcpyNode, cudaGraphExecMemcpyNodeSetParams, cudaGraphExecMemcpyNodeSetParams1D] {
+        let (g, d, host) = (graph(), device(INT), pinned(INT, 2));
+        let node = get!(out => cudaGraphAddMemcpyNode(out, g, null(), 0, &memcpy_node(d, pinned(INT, 1))));
+        let exec = instantiate(g);
+        ok!(cudaGraphExecMemcpyNodeSetParams(exec, node, &memcpy_node(d, host)));
+        expect!(result_of(exec, d) => 2);
+        expect!(cudaGraphExecMemcpyNodeSetParams(exec, node, &memcpy_node(d, device(INT))) => cudaErrorInvalidValue);
+        expect!(cudaGraphExecMemcpyNodeSetParams1D(exec, node, d, host, 0, cudaMemcpyDefault) => cudaErrorInvalidValue);
+    }},
+    claim! { a_device_copy_can_move_to_a_symbol: Observed;
+        "An executable copy within the device can be pointed at a symbol, in either direction."
+        [cudaGraphExecMemcpyNodeSetParamsToSymbol, cudaGraphExecMemcpyNodeSetParamsFromSymbol] {
+        let (g, d, kind) = (graph(), device(INT), cudaMemcpyDeviceToDevice);
+        let address = get!(out => cudaGetSymbolAddress(out, table().cast()));
+        let node = get!(out => cudaGraphAddMemcpyNode1D(out, g, null(), 0, d, device(INT), INT, kind));
+        let exec = instantiate(g);
+        ok!(cudaGraphExecMemcpyNodeSetParamsFromSymbol(exec, node, d, global().cast(), INT, 0, kind));
+        expect!(result_of(exec, d) => 7);
+        ok!(cudaGraphExecMemcpyNodeSetParamsToSymbol(exec, node, table().cast(), d, INT, 0, kind));
+        expect!(result_of(exec, address) => 7);
+    }},
+    claim! { a_2d_memset_keeps_its_shape: Documented;
+        "An executable 2D memset takes another value, but not another height."
+        [cudaGraphExecMemsetNodeSetParams] {
+        let (g, d) = (graph(), device(64));
+        let rows = cudaMemsetParams { height: 2, pitch: 16, ..memset_node(d, 1) };
+        let node = get!(out => cudaGraphAddMemsetNode(out, g, null(), 0, &rows));
+        let exec = instantiate(g);
+        ok!(cudaGraphExecMemsetNodeSetParams(exec, node, &cudaMemsetParams { value: 2, ..rows }));
+        expect!(result_of(exec, d) => 2);
+        expect!(cudaGraphExecMemsetNodeSetParams(exec, node, &cudaMemsetParams { height: 3, ..rows }) => cudaErrorInvalidValue);
+    }},
+    claim! { a_child_keeps_its_shape: Documented;
+        "An executable child graph takes the values of a graph of the same shape, and no other."
+        [cudaGraphExecChildGraphNodeSetParams] {
+        let ((d, child, _, _), parent) = (stores_1(), graph());
+        let node = get!(out => cudaGraphAddChildGraphNode(out, parent, null(), 0, child));
+        let exec = instantiate(parent);
+        ok!(cudaGraphExecChildGraphNodeSetParams(exec, node, graph_of(&kernel_node(store, d, 2)).0));
+        expect!(result_of(exec, d) => 2);
+        expect!(cudaGraphExecChildGraphNodeSetParams(exec, node, graph()) => cudaErrorInvalidValue);
+    }},
+    claim! { event_nodes_can_be_redirected: Documented;
+        "After its events are replaced, an executable graph waits for and records only the new ones."
+        [cudaGraphExecEventWaitNodeSetEvent, cudaGraphExecEventRecordNodeSetEvent] {
+        let (g, s, stuck, [old, input, output]) = (graph(), stream(), stream(), [(); 3].map(|()| event()));
+        let wait = get!(out => cudaGraphAddEventWaitNode(out, g, null(), 0, event()));
+        let record = get!(out => cudaGraphAddEventRecordNode(out, g, &wait, 1, old));
+        let (exec, gate) = (instantiate(g), Gate::close(stuck));
+        ok!(cudaEventRecord(input, stuck));
+        ok!(cudaGraphExecEventWaitNodeSetEvent(exec, wait, input));
+        ok!(cudaGraphExecEventRecordNodeSetEvent(exec, record, output));
+        ok!(cudaGraphLaunch(exec, s));
+        expect!(cudaEventQuery(old) => cudaSuccess);
+        blocks!(gate, cudaEventSynchronize(output));
+    }},
+    #[cfg(cuda_ge_12_8)]
+    claim! { generic_setters_keep_the_type: Documented;
+        "The setters for any kind of node cannot change its kind."
+        [cudaGraphNodeSetParams, cudaGraphExecNodeSetParams] {
+        let (_, _, kernel, exec) = stores_1();
+        let mut host = cudaGraphNodeParams { type_: cudaGraphNodeTypeHost, ..Default::default() };
+        host.__bindgen_anon_1.host.fn_ = Some(count);
+        expect!(cudaGraphNodeSetParams(kernel, &mut host) => cudaErrorInvalidValue);
+        expect!(cudaGraphExecNodeSetParams(exec, kernel, &mut host) => cudaErrorInvalidValue);
+    }},
+];
+
+/// An int on the device, and a graph, its one node and its instance, which store 1 there.
+fn stores_1() -> (*mut c_void, cudaGraph_t, cudaGraphNode_t, cudaGraphExec_t) {
+    let d = device(INT);
+    // SAFETY: the launch is valid, and the graph is live.
+    unsafe {
+        let (g, node) = graph_of(&kernel_node(store, d, 1));
+        (d, g, node, instantiate(g))
+    }
+}
+
+/// # Safety
+///
+/// Both handles must be live.
+unsafe fn update(
+    exec: cudaGraphExec_t,
+    from: cudaGraph_t,
+) -> (cudaError_t, cudaGraphExecUpdateResult) {
+    let mut info = cudaGraphExecUpdateResultInfo::default();
+    (unsafe { call!(cudaGraphExecUpdate(exec, from, &mut info)) }, info.result)
+}

@@ -1,0 +1,86 @@
+//! Host functions and stream callbacks.
+
+use super::prelude::*;
+
+pub const CLAIMS: &[Claim] = &[
+    claim! { a_host_function_holds_up_its_stream: Documented;
+        "Work after a host function does not start until it has returned."
+        [cudaLaunchHostFunc] {
+        let (s, host) = (stream(), pinned(INT, 0));
+        let gate = Gate::close(s);
+        ok!(launch!(store<<<1, 1, 0, s>>>(host, 1)));
+        expect!(peek(host) => 0);
+        blocks!(gate, cudaStreamSynchronize(s));
+        expect!(peek(host) => 1);
+    }},
+    claim! { host_functions_use_another_thread: Observed;
+        "A host function runs on a thread of the driver's, even when the stream is idle."
+        [cudaLaunchHostFunc] {
+        let mut ran_on = std::thread::current().id();
+        ok!(cudaLaunchHostFunc(LEGACY, Some(note_thread), (&raw mut ran_on).cast()));
+        ok!(cudaDeviceSynchronize());
+        expect!(ran_on == std::thread::current().id() => false);
+    }},
+    claim! { host_functions_queue_across_streams: Documented, surprising;
+        "A slow host function can hold up the host functions of unrelated streams, and here it does."
+        [cudaLaunchHostFunc] {
+        let (stuck, other) = (non_blocking_stream(), non_blocking_stream());
+        let gate = Gate::close(stuck);
+        ok!(cudaLaunchHostFunc(other, Some(count), pageable(INT, 0)));
+        blocks!(gate, cudaStreamSynchronize(other));
+    }},
+    claim! { cuda_calls_inside_are_refused: Documented;
+        "A host function may be refused when it calls CUDA, and an allocation here is."
+        [cudaLaunchHostFunc, cudaMalloc] {
+        let mut status = cudaErrorUnknown;
+        ok!(cudaLaunchHostFunc(LEGACY, Some(allocate), (&raw mut status).cast()));
+        ok!(cudaDeviceSynchronize());
+        expect!(status => cudaErrorNotPermitted);
+    }},
+    claim! { a_fault_skips_host_functions: Documented;
+        "After a fault, a queued host function never runs, but a stream callback does, and gets the error."
+        [cudaLaunchHostFunc, cudaStreamAddCallback] {
+        let (s, runs) = (stream(), pageable(INT, 0));
+        let (sender, statuses) = std::sync::mpsc::channel::<cudaError_t>();
+        let gate = Gate::close(s);
+        ok!(launch!(store<<<1, 1, 0, s>>>(null_mut(), 1)));
+        ok!(cudaLaunchHostFunc(s, Some(count), runs));
+        ok!(cudaStreamAddCallback(s, Some(send_status), Box::into_raw(Box::new(sender)).cast(), 0));
+        gate.open();
+        expect!(cudaStreamSynchronize(s) => cudaErrorIllegalAddress);
+        expect!(statuses.recv() => Ok(cudaErrorIllegalAddress));
+        expect!(peek(runs) => 0);
+    }},
+    claim! { only_host_functions_can_be_captured: Documented;
+        "A captured host function runs at each launch of the graph, while a stream callback cannot be captured."
+        [cudaLaunchHostFunc, cudaStreamAddCallback] {
+        let (s, runs) = (stream(), pageable(INT, 0));
+        let exec = instantiate(capture(|s| ok!(cudaLaunchHostFunc(s, Some(count), runs))));
+        expect!([peek(runs), result_of(exec, runs), result_of(exec, runs)] => [0, 1, 2]);
+        let sender = Box::into_raw(Box::new(std::sync::mpsc::channel::<cudaError_t>().0)).cast();
+        ok!(cudaStreamBeginCapture(s, cudaStreamCaptureModeGlobal));
+        expect!(cudaStreamAddCallback(s, Some(send_status), sender, 0) => cudaErrorStreamCaptureUnsupported);
+    }},
+];
+
+/// # Safety
+///
+/// `id` must point to a `ThreadId` that nothing else is using.
+unsafe extern "C" fn note_thread(id: *mut c_void) {
+    unsafe { *id.cast() = std::thread::current().id() }
+}
+
+/// # Safety
+///
+/// `status` must point to a `cudaError_t` that nothing else is using.
+unsafe extern "C" fn allocate(status: *mut c_void) {
+    unsafe { *status.cast() = call!(cudaMalloc(&mut null_mut(), INT)) }
+}
+
+/// # Safety
+///
+/// `sender` must be a boxed `Sender<cudaError_t>`, which this frees.
+unsafe extern "C" fn send_status(_: cudaStream_t, status: cudaError_t, sender: *mut c_void) {
+    let _ = unsafe { Box::<std::sync::mpsc::Sender<cudaError_t>>::from_raw(sender.cast()) }
+        .send(status);
+}

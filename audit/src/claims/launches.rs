@@ -1,0 +1,135 @@
+//! Launching kernels, and asking about them.
+
+use super::prelude::*;
+
+pub const CLAIMS: &[Claim] = &[
+    claim! { arguments_are_copied_at_the_call: Documented;
+        "A launch returns without waiting, and has copied its arguments by then."
+        [cudaLaunchKernel] {
+        let d = device(INT);
+        let (params, gate) = (kernel_node(store, d, 1), Gate::close(LEGACY));
+        returns!(gate, cudaLaunchKernel(params.func, 1.into(), 1.into(), params.kernelParams, 0, LEGACY));
+        poke(*params.kernelParams.add(1), 2);
+        gate.open();
+        expect!(read(d) => 1);
+    }},
+    claim! { an_oversized_block_is_refused: Observed;
+        "A block of 2048 threads is an invalid configuration before CUDA 13, and an invalid value from then on."
+        [cudaLaunchKernel] {
+        expect!(launch!(nothing<<<1, 2048>>>()) => BAD_SHAPE);
+        expect!(cudaDeviceSynchronize() => cudaSuccess);
+    }},
+    claim! { an_empty_grid_is_refused: Observed;
+        "A grid of no blocks is an error, not a launch that does nothing."
+        [cudaLaunchKernel] {
+        expect!(launch!(nothing<<<0, 1>>>()) => BAD_SHAPE);
+    }},
+    claim! { dimensions_have_different_limits: Observed;
+        "A grid may have 65536 blocks in x but not in y, and a block 128 threads in y but not in z."
+        [cudaLaunchKernel] {
+        expect!(launch!(nothing<<<65536, (1, 128)>>>()) => cudaSuccess);
+        expect!(launch!(nothing<<<(1, 65536), 1>>>()) => BAD_SHAPE);
+        expect!(launch!(nothing<<<1, (1, 1, 128)>>>()) => BAD_SHAPE);
+    }},
+    claim! { launch_bounds_are_enforced: Observed;
+        "`__launch_bounds__` lowers the kernel's largest block, and a larger one is an invalid value."
+        [cudaLaunchKernel, cudaFuncGetAttributes] {
+        let kernel: cudaFuncAttributes = get!(out => cudaFuncGetAttributes(out, bounded as _));
+        expect!(kernel.maxThreadsPerBlock => 128);
+        expect!(launch!(bounded<<<1, 129>>>()) => cudaErrorInvalidValue);
+    }},
+    claim! { a_host_address_is_no_kernel: Observed;
+        "Launching an ordinary function is an invalid handle, and launching null an invalid device function."
+        [cudaLaunchKernel] {
+        expect!(launch!(count<<<1, 1>>>(null_mut())) => cudaErrorInvalidResourceHandle);
+        expect!(cudaLaunchKernel(null(), 1.into(), 1.into(), null_mut(), 0, LEGACY) => cudaErrorInvalidDeviceFunction);
+    }},
+    claim! { large_shared_memory_is_opt_in: Observed;
+        "More than 48 KiB of dynamic shared memory is refused until the kernel's attribute is raised."
+        [cudaFuncSetAttribute, cudaLaunchKernel] {
+        let bytes = 48 * 1024 + 1;
+        if attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin) < bytes {
+            crate::probe::skip("the device has only 48 KiB of shared memory for a block");
+        }
+        expect!(launch!(nothing<<<1, 1, bytes as usize>>>()) => cudaErrorInvalidValue);
+        ok!(cudaFuncSetAttribute(nothing as _, cudaFuncAttributeMaxDynamicSharedMemorySize, bytes));
+        expect!(launch!(nothing<<<1, 1, bytes as usize>>>()) => cudaSuccess);
+    }},
+    claim! { a_first_launch_can_wait: Observed, surprising;
+        "With lazy loading, a kernel's first launch waits for unrelated streams, so a producer that is launched second can deadlock."
+        [cudaLaunchKernel] {
+        let (s, gate) = (non_blocking_stream(), Gate::close(non_blocking_stream()));
+        returns!(gate, launch!(nothing<<<1, 1, 0, s>>>()));
+        blocks!(gate, launch!(unloaded<<<1, 1, 0, s>>>()));
+    }},
+    claim! { the_launch_queue_is_finite: Observed;
+        "Launches into a stuck stream stop returning once its queue is full: 500 fit, and 20000 do not."
+        [cudaLaunchKernel] {
+        let gate = Gate::close(LEGACY);
+        let launches = |n| gate.watch(|| (0..n).for_each(|_| assert_eq!(launch!(nothing<<<1, 1>>>()), cudaSuccess)));
+        ok!(launch!(nothing<<<1, 1>>>()));
+        expect!(launches(500) => Host::Returns);
+        expect!(launches(20_000) => Host::Blocks);
+    }},
+    claim! { cooperative_grids_must_fit: Documented;
+        "A cooperative launch accepts as many blocks as can be resident, and not one more."
+        [cudaLaunchCooperativeKernel] {
+        require!(cudaDevAttrCooperativeLaunch);
+        let each: i32 = get!(out => cudaOccupancyMaxActiveBlocksPerMultiprocessor(out, nothing as _, 256, 0));
+        let all = (each * attribute(cudaDevAttrMultiProcessorCount)) as u32;
+        let cooperative = |n: u32| call!(cudaLaunchCooperativeKernel(nothing as _, n.into(), 256.into(), null_mut(), 0, LEGACY));
+        expect!(cooperative(all) => cudaSuccess);
+        expect!(cooperative(all + 1) => cudaErrorCooperativeLaunchTooLarge);
+    }},
+    claim! { a_zeroed_config_is_no_launch: Observed;
+        "A zeroed `cudaLaunchConfig_t` with only x set is refused: unlike a C++ `dim3`, its y and z are 0."
+        [cudaLaunchKernelExC] {
+        let mut config = cudaLaunchConfig_t::default();
+        (config.gridDim.x, config.blockDim.x) = (1, 1);
+        expect!(cudaLaunchKernelExC(&config, nothing as _, null_mut()) => BAD_SHAPE);
+    }},
+    claim! { clusters_must_divide_the_grid: Documented;
+        "A grid that is not a multiple of its cluster size is refused."
+        [cudaLaunchKernelExC] {
+        require!(cudaDevAttrClusterLaunch);
+        let mut cluster = cudaLaunchAttribute { id: cudaLaunchAttributeClusterDimension, ..Default::default() };
+        (cluster.val.clusterDim.x, cluster.val.clusterDim.y, cluster.val.clusterDim.z) = (2, 1, 1);
+        let config = cudaLaunchConfig_t { gridDim: 3.into(), blockDim: 1.into(), attrs: &mut cluster, numAttrs: 1, ..Default::default() };
+        expect!(cudaLaunchKernelExC(&config, nothing as _, null_mut()) => cudaErrorInvalidClusterSize);
+    }},
+    claim! { cache_config_leaves_the_carveout: Observed;
+        "`cudaFuncSetCacheConfig` does not show in the kernel's preferred carveout."
+        [cudaFuncSetCacheConfig, cudaFuncGetAttributes] {
+        ok!(cudaFuncSetCacheConfig(nothing as _, cudaFuncCachePreferShared));
+        let kernel: cudaFuncAttributes = get!(out => cudaFuncGetAttributes(out, nothing as _));
+        expect!(kernel.preferredShmemCarveout => -1);
+    }},
+    claim! { bank_size_is_ignored: Documented;
+        "Asking for eight-byte shared memory banks succeeds and changes nothing."
+        [cudaFuncSetSharedMemConfig, cudaDeviceSetSharedMemConfig, cudaDeviceGetSharedMemConfig] {
+        #[allow(deprecated)]
+        {
+            ok!(cudaFuncSetSharedMemConfig(nothing as _, cudaSharedMemBankSizeEightByte));
+            ok!(cudaDeviceSetSharedMemConfig(cudaSharedMemBankSizeEightByte));
+            expect!(get!(out => cudaDeviceGetSharedMemConfig(out)) => cudaSharedMemBankSizeFourByte);
+        }
+    }},
+    #[cfg(cuda_ge_12_8)]
+    claim! { names_come_back_mangled: Documented;
+        "`cudaFuncGetName` gives the mangled name of a kernel that is not `extern \"C\"`."
+        [cudaFuncGetName] {
+        let name = |kernel| CStr::from_ptr(get!(out => cudaFuncGetName(out, kernel)));
+        expect!([name(nothing as _), name(mangled as _)] => [c"nothing", c"_Z7mangledcd"]);
+    }},
+    #[cfg(cuda_ge_12_8)]
+    claim! { parameters_are_aligned: Observed;
+        "Parameters are laid out as in a struct, so a double after a char is at offset 8; an index past the last is refused."
+        [cudaFuncGetParamInfo] {
+        expect!(get!(out => cudaFuncGetParamInfo(mangled as _, 1, out, &mut 0)) => 8);
+        expect!(cudaFuncGetParamInfo(mangled as _, 2, &mut 0, &mut 0) => cudaErrorInvalidValue);
+    }},
+];
+
+/// The status of a launch whose grid or block is impossible.
+const BAD_SHAPE: cudaError_t =
+    if cfg!(cuda_ge_13_0) { cudaErrorInvalidValue } else { cudaErrorInvalidConfiguration };

@@ -1,0 +1,104 @@
+//! Allocating, freeing and identifying memory.
+
+use super::prelude::*;
+
+pub const CLAIMS: &[Claim] = &[
+    claim! { free_waits_for_the_whole_device: Observed, surprising;
+        "`cudaFree` waits for every stream, even a non-blocking one that never used the memory."
+        [cudaFree] {
+        let d = device(INT);
+        blocks!(Gate::close(non_blocking_stream()), cudaFree(d));
+    }},
+    claim! { free_host_waits_for_the_whole_device: Observed;
+        "`cudaFreeHost` also waits for every stream."
+        [cudaFreeHost] {
+        let host = pinned(INT, 0);
+        blocks!(Gate::close(non_blocking_stream()), cudaFreeHost(host));
+    }},
+    claim! { allocating_does_not_wait: Observed;
+        "`cudaMalloc`, `cudaMallocHost` and `cudaMemGetInfo` do not wait for queued work."
+        [cudaMalloc, cudaMallocHost, cudaMemGetInfo] {
+        let gate = Gate::close(LEGACY);
+        returns!(gate, cudaMalloc(&mut null_mut(), MIB));
+        returns!(gate, cudaMallocHost(&mut null_mut(), MIB));
+        returns!(gate, cudaMemGetInfo(&mut 0, &mut 0));
+    }},
+    claim! { zero_bytes_give_null: Observed;
+        "Allocating no bytes succeeds with a null pointer, and freeing null succeeds without waiting."
+        [cudaMalloc, cudaFree] {
+        let mut d = pageable(INT, 0);
+        ok!(cudaMalloc(&mut d, 0));
+        expect!(d.is_null() => true);
+        returns!(Gate::close(LEGACY), cudaFree(d));
+    }},
+    claim! { a_second_free_is_an_error: Documented;
+        "Freeing device memory twice gives an error."
+        [cudaFree] {
+        let d = device(INT);
+        ok!(cudaFree(d));
+        expect!(cudaFree(d) => cudaErrorInvalidValue);
+    }},
+    claim! { rows_are_padded: Documented;
+        "Pitched allocations pad their rows to the texture pitch alignment, so the pitch is not the width."
+        [cudaMallocPitch, cudaMalloc3D] {
+        let alignment = attribute(cudaDevAttrTexturePitchAlignment) as usize;
+        let pitch: usize = get!(out => cudaMallocPitch(&mut null_mut(), out, 5, 3));
+        let volume: cudaPitchedPtr = get!(out => cudaMalloc3D(out, make_cudaExtent(5, 3, 2)));
+        expect!([pitch, volume.pitch].map(|pitch| pitch > 5 && pitch.is_multiple_of(alignment)) => [true; 2]);
+    }},
+    claim! { unknown_pointers_are_no_error: Documented;
+        "`cudaPointerGetAttributes` succeeds on ordinary host memory, and calls it unregistered."
+        [cudaPointerGetAttributes] {
+        let kind = |p| get!(out => cudaPointerGetAttributes(out, p));
+        let kinds: [cudaPointerAttributes; 3] = [pageable(8, 0), pinned(8, 0), device(8).byte_add(4)].map(|p| kind(p));
+        expect!(kinds.map(|found| found.type_) => [cudaMemoryTypeUnregistered, cudaMemoryTypeHost, cudaMemoryTypeDevice]);
+    }},
+    claim! { pinned_memory_is_always_mapped: Documented;
+        "With unified addressing, pinned memory is mapped without the flag, and at the same address."
+        [cudaHostAlloc, cudaHostGetDevicePointer, cudaHostGetFlags] {
+        require!(cudaDevAttrUnifiedAddressing);
+        let host = get!(out => cudaHostAlloc(out, INT, cudaHostAllocDefault));
+        expect!(get!(out => cudaHostGetDevicePointer(out, host, 0)) == host => true);
+        expect!(get!(out => cudaHostGetFlags(out, host)) => cudaHostAllocMapped);
+    }},
+    claim! { registration_is_not_counted: Documented;
+        "Registering a range that overlaps a registered one fails, and so does unregistering twice."
+        [cudaHostRegister, cudaHostUnregister] {
+        require!(cudaDevAttrHostRegisterSupported);
+        let host = pageable(MIB, 0);
+        ok!(cudaHostRegister(host, MIB, 0));
+        expect!(cudaHostRegister(host.byte_add(8192), 4096, 0) => cudaErrorHostMemoryAlreadyRegistered);
+        ok!(cudaHostUnregister(host));
+        expect!(cudaHostUnregister(host) => cudaErrorHostMemoryNotRegistered);
+    }},
+    claim! { managed_memory_needs_a_sync: Documented;
+        "Reading managed memory on the host does not wait for a queued kernel that writes it."
+        [cudaMallocManaged] {
+        require!(cudaDevAttrConcurrentManagedAccess);
+        let managed = get!(out => cudaMallocManaged(out, INT, cudaMemAttachGlobal));
+        poke(managed, 1);
+        let gate = Gate::close(LEGACY);
+        ok!(launch!(store<<<1, 1>>>(managed, 2)));
+        expect!(peek(managed) => 1);
+        gate.open();
+        ok!(cudaDeviceSynchronize());
+        expect!(peek(managed) => 2);
+    }},
+    claim! { attaching_needs_a_real_stream: Documented;
+        "Managed memory cannot be attached to stream 0 alone."
+        [cudaStreamAttachMemAsync] {
+        require!(cudaDevAttrManagedMemory);
+        let managed = get!(out => cudaMallocManaged(out, INT, cudaMemAttachGlobal));
+        expect!(cudaStreamAttachMemAsync(LEGACY, managed, 0, cudaMemAttachSingle) => cudaErrorInvalidValue);
+        expect!(cudaStreamAttachMemAsync(stream(), managed, 0, cudaMemAttachSingle) => cudaSuccess);
+    }},
+    #[cfg(cuda_ge_12_8)]
+    claim! { hints_refuse_device_memory: Documented;
+        "Prefetching and advice are errors on memory from `cudaMalloc`."
+        [cudaMemPrefetchAsync, cudaMemAdvise] {
+        require!(cudaDevAttrConcurrentManagedAccess);
+        let d = device(MIB);
+        expect!(cudaMemPrefetchAsync(d, MIB, device_0(), 0, LEGACY) => cudaErrorInvalidValue);
+        expect!(cudaMemAdvise(d, MIB, cudaMemAdviseSetReadMostly, device_0()) => cudaErrorInvalidValue);
+    }},
+];

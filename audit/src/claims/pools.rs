@@ -1,0 +1,89 @@
+//! Stream-ordered allocation.
+
+use super::prelude::*;
+
+pub const CLAIMS: &[Claim] = &[
+    claim! { async_allocation_does_not_wait: Documented;
+        "`cudaMallocAsync` yields its address while the stream is stuck, and `cudaFreeAsync` does not wait either."
+        [cudaMallocAsync, cudaFreeAsync] {
+        require!(cudaDevAttrMemoryPoolsSupported);
+        let (s, mut d) = (stream(), null_mut());
+        let gate = Gate::close(s);
+        returns!(gate, cudaMallocAsync(&mut d, MIB, s));
+        expect!(d.is_null() => false);
+        returns!(gate, cudaFreeAsync(d, s));
+    }},
+    claim! { a_stream_reuses_its_pending_free: Observed;
+        "A block whose free is still queued is handed out again to the same stream, but not to another."
+        [cudaMallocAsync, cudaFreeAsync] {
+        require!(cudaDevAttrMemoryPoolsSupported);
+        let (s, other) = (stream(), stream());
+        let pool = get!(out => cudaDeviceGetDefaultMemPool(out, 0));
+        ok!(cudaMemPoolSetAttribute(pool, cudaMemPoolReuseAllowInternalDependencies, pageable(INT, 0)));
+        let first = get!(out => cudaMallocAsync(out, MIB, s));
+        let _gate = Gate::close(s);
+        ok!(cudaFreeAsync(first, s));
+        expect!(get!(out => cudaMallocAsync(out, MIB, other)) == first => false);
+        expect!(get!(out => cudaMallocAsync(out, MIB, s)) == first => true);
+    }},
+    claim! { free_of_pool_memory_does_not_wait: Documented, surprising;
+        "`cudaFree` of stream-ordered memory does not wait for queued work, as it does for other memory."
+        [cudaFree, cudaMallocAsync] {
+        require!(cudaDevAttrMemoryPoolsSupported);
+        let s = stream();
+        let d = get!(out => cudaMallocAsync(out, MIB, s));
+        ok!(cudaStreamSynchronize(s));
+        returns!(Gate::close(s), cudaFree(d));
+    }},
+    claim! { a_sync_empties_the_pool: Documented;
+        "By default a pool gives its unused memory back at each synchronisation."
+        [cudaMemPoolGetAttribute, cudaDeviceGetDefaultMemPool, cudaFreeAsync] {
+        require!(cudaDevAttrMemoryPoolsSupported);
+        let (s, pool) = (stream(), get!(out => cudaDeviceGetDefaultMemPool(out, 0)));
+        ok!(cudaFreeAsync(get!(out => cudaMallocAsync(out, MIB, s)), s));
+        expect!(reserved(pool) > 0 => true);
+        ok!(cudaStreamSynchronize(s));
+        expect!(reserved(pool) => 0);
+    }},
+    claim! { a_threshold_keeps_memory_until_a_trim: Documented;
+        "Below its release threshold, a pool keeps freed memory until it is trimmed."
+        [cudaMemPoolCreate, cudaMemPoolSetAttribute, cudaMallocFromPoolAsync, cudaMemPoolTrimTo] {
+        require!(cudaDevAttrMemoryPoolsSupported);
+        let (s, pool) = (stream(), get!(out => cudaMemPoolCreate(out, &pool_properties())));
+        ok!(cudaMemPoolSetAttribute(pool, cudaMemPoolAttrReleaseThreshold, pageable(8, -1)));
+        ok!(cudaFreeAsync(get!(out => cudaMallocFromPoolAsync(out, MIB, pool, s)), s));
+        ok!(cudaStreamSynchronize(s));
+        expect!(reserved(pool) > 0 => true);
+        ok!(cudaMemPoolTrimTo(pool, 0));
+        expect!(reserved(pool) => 0);
+    }},
+    claim! { allocations_outlive_their_pool: Documented;
+        "Destroying the current pool leaves its allocations usable, and makes the default pool current."
+        [cudaMemPoolDestroy, cudaDeviceSetMemPool, cudaDeviceGetMemPool] {
+        require!(cudaDevAttrMemoryPoolsSupported);
+        let (s, pool) = (stream(), get!(out => cudaMemPoolCreate(out, &pool_properties())));
+        ok!(cudaDeviceSetMemPool(0, pool));
+        let d = get!(out => cudaMallocAsync(out, INT, s));
+        ok!(cudaMemPoolDestroy(pool));
+        ok!(launch!(store<<<1, 1, 0, s>>>(d, 5)));
+        expect!(read(d) => 5);
+        let default: cudaMemPool_t = get!(out => cudaDeviceGetDefaultMemPool(out, 0));
+        expect!(default == get!(out => cudaDeviceGetMemPool(out, 0)) => true);
+    }},
+    claim! { the_default_pool_stays: Documented;
+        "The default pool cannot be destroyed."
+        [cudaMemPoolDestroy] {
+        require!(cudaDevAttrMemoryPoolsSupported);
+        let pool = get!(out => cudaDeviceGetDefaultMemPool(out, 0));
+        expect!(cudaMemPoolDestroy(pool) => cudaErrorInvalidValue);
+    }},
+];
+
+/// # Safety
+///
+/// `pool` must be live.
+unsafe fn reserved(pool: cudaMemPool_t) -> u64 {
+    unsafe {
+        get!(out => cudaMemPoolGetAttribute(pool, cudaMemPoolAttrReservedMemCurrent, <*mut u64>::cast(out)))
+    }
+}

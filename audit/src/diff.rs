@@ -1,0 +1,59 @@
+//! `audit diff`.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
+
+use crate::Result;
+use crate::record::{Record, Step, Trial};
+
+/// Whether the records agree.
+pub fn diff(a: &Path, b: &Path) -> Result<bool> {
+    let (a, b) = (Record::read(a)?, Record::read(b)?);
+    println!("A: {a}\nB: {b}\n");
+    let (mut compared, mut changed, mut unpaired) = (0, 0, 0);
+    for name in a.probes.keys().chain(b.probes.keys()).collect::<BTreeSet<_>>() {
+        let (Some(old), Some(new)) = (a.probes.get(name), b.probes.get(name)) else {
+            println!("{name}: only in {}", if a.probes.contains_key(name) { "A" } else { "B" });
+            unpaired += 1;
+            continue;
+        };
+        compared += 1;
+        let changes = changes(old, new);
+        if !changes.is_empty() {
+            changed += 1;
+            println!("{name}: {}", new.claim);
+            for [check, before, after] in changes {
+                println!("  {check}: {before} → {after}");
+            }
+        }
+    }
+    println!("{changed} of {compared} probes changed; {unpaired} are in one record only");
+    Ok(changed + unpaired == 0)
+}
+
+/// Each check whose observation differs, with the old and the new one. Expectations play no
+/// part: they may depend on the version, and so hide just what an upgrade changes.
+pub fn changes(old: &Trial, new: &Trial) -> Vec<[String; 3]> {
+    if old.end != new.end {
+        return vec![["the probe".to_owned(), old.verdict(), new.verdict()]];
+    }
+    let (old, new) = (keyed(old), keyed(new));
+    let observed =
+        |step: Option<&&Step>| step.map_or("not checked".to_owned(), |step| step.observed.clone());
+    let steps = new.iter().chain(old.iter().filter(|(key, _)| !new.contains_key(key)));
+    let rows = steps
+        .map(|(key, step)| [step.check.clone(), observed(old.get(key)), observed(new.get(key))]);
+    rows.filter(|[_, before, after]| before != after).collect()
+}
+
+/// Steps are paired by their text and how often it came before. Spaces do not count, because
+/// compilers differ in where `stringify!` puts them.
+fn keyed(trial: &Trial) -> BTreeMap<(String, usize), &Step> {
+    let mut steps = BTreeMap::new();
+    for step in &trial.steps {
+        let text = step.check.replace(' ', "");
+        let earlier = steps.keys().filter(|(other, _)| *other == text).count();
+        steps.insert((text, earlier), step);
+    }
+    steps
+}
