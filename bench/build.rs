@@ -1,0 +1,16 @@
+use std::env;
+use std::process::Command;
+
+fn main() {
+    cuda_sys_build::Build::new()
+        .file("cuda/kernels.cu")
+        .file("cuda/work.cu")
+        .header("cuda/work.h")
+        .compile("work");
+
+    // cudarc's own launch path loads the kernels as PTX.
+    let var = |name: &str| env::var(name).expect(name);
+    let mut nvcc = Command::new(var("DEP_CUDART_NVCC"));
+    nvcc.args(["-ptx", "cuda/kernels.cu", "-o", &format!("{}/kernels.ptx", var("OUT_DIR"))]);
+    assert!(nvcc.status().expect("nvcc starts").success(), "{nvcc:?}");
+}

@@ -1,0 +1,49 @@
+//! Times the same work through CUDA C++, cuda-sys and cudarc. `docs/performance.md` has the method.
+
+#![allow(clippy::duplicate_mod)]
+
+/// Panics unless the call succeeds: a benchmark of failing calls would be worthless.
+macro_rules! check {
+    ($call:expr) => {
+        assert!($call == cudaSuccess, concat!(stringify!($call), " failed"))
+    };
+}
+
+mod allocations;
+mod calls;
+mod processes;
+mod table;
+
+mod cuda {
+    include!(concat!(env!("OUT_DIR"), "/work.rs"));
+}
+
+#[path = "."]
+mod ours {
+    use cuda_sys as api;
+    pub mod work;
+}
+
+#[path = "."]
+mod theirs {
+    mod api {
+        pub use cudarc::runtime::sys::{
+            cudaError::*, cudaMemcpyKind::*, cudaStreamCaptureMode::*, *,
+        };
+    }
+    pub mod work;
+}
+
+fn main() -> std::process::ExitCode {
+    table::header();
+    // Processes come first: a child's peak memory starts at its parent's.
+    match processes::run().and_then(|()| calls::run()) {
+        Ok(()) => std::process::ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!(
+                "error: {error}\nhelp: run `scripts/bundle`, then `bundle/run bench` on a machine with a GPU"
+            );
+            std::process::ExitCode::FAILURE
+        }
+    }
+}
