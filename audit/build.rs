@@ -7,6 +7,7 @@ use std::{env, fs};
 fn main() {
     cuda_sys_build::Build::new()
         .file("kernels/probes.cu")
+        .file("kernels/another.cu")
         .header("kernels/probes.h")
         .compile("kernels");
     let out = PathBuf::from(env::var_os("OUT_DIR").expect("cargo sets OUT_DIR"));

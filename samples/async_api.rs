@@ -16,11 +16,14 @@ use helper::device::{findCudaDevice, name};
 include!(concat!(env!("OUT_DIR"), "/kernels.rs"));
 
 fn correct_output(data: &[c_int], x: c_int) -> bool {
-    for (i, &element) in data.iter().enumerate() {
-        if element != x {
-            eprintln!("Mismatch: data[{i}] is {element}, not {x}");
+    // Not `for`: a dev build would make 16 Mi calls to the iterator.
+    let mut i = 0;
+    while i < data.len() {
+        if data[i] != x {
+            eprintln!("Mismatch: data[{i}] is {}, not {x}", data[i]);
             return false;
         }
+        i += 1;
     }
     true
 }

@@ -10,6 +10,13 @@ fn main() {
     let var = |name: &str| env::var(name).expect(name);
     let out = var("OUT_DIR");
 
+    for key in ["ROOT", "INCLUDE", "LIB_DIR", "NVCC"] {
+        println!(
+            "cargo::rustc-env=TOOLKIT_{key}={}",
+            env::var(format!("DEP_CUDART_{key}")).unwrap_or_default()
+        );
+    }
+
     let mut samples = Build::new();
     for name in ["increment", "add"] {
         samples.file(format!("../kernels/{name}.cu")).header(format!("../kernels/{name}.h"));

@@ -12,7 +12,7 @@ __global__ void add(void *to, int value) { atomicAdd((int *)to, value); }
 __global__ void copy(void *to, const void *from) { *(int *)to = *(const int *)from; }
 __global__ void trap(void) { __trap(); }
 __global__ void __launch_bounds__(128) bounded(void) {}
-__global__ void unloaded(void) { global = table[0]; }
+__global__ void table_to_global(void) { global = table[0]; }
 }
 
 __global__ void mangled(char, double) {}

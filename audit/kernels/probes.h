@@ -9,8 +9,9 @@ __global__ void copy(void *to, const void *from);
 __global__ void trap(void);
 // Accepts blocks of up to 128 threads.
 __global__ void bounded(void);
-// The one kernel that a gate does not load in advance.
-__global__ void unloaded(void);
+// global = table[0]
+__global__ void table_to_global(void);
+__global__ void in_another_file(void);
 }
 
 __global__ void mangled(char first, double second);

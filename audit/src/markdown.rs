@@ -12,8 +12,8 @@ pub fn print() -> Result<()> {
     println!("# What the runtime does\n");
     println!(
         "{} claims, each linked to the probe that checks it. *Documented* means that the reference text in \
-         NVIDIA's headers states the behaviour. *Observed* means that we found no such statement there, so it may \
-         change with any release. [audit.md](audit.md) explains how to run the probes and what they cannot show.\n",
+         NVIDIA's headers states the behaviour. *Observed* means that we found no such statement there: another of \
+         NVIDIA's manuals may make it, or it may change with any release. Those two labels are model-labelled. [audit.md](audit.md) explains how to run the probes and what they cannot show.\n",
         claims::all().count()
     );
     println!("| Runtime | Driver | Card | Held |\n|---|---|---|---|");

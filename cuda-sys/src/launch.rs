@@ -91,16 +91,17 @@ macro_rules! __launch {
     (@fill [$launch:path, $kernel:expr] $arguments:tt
         $grid:expr, $block:expr, $shared:expr, $stream:expr) => {
         match ($kernel, $crate::dim3::from($grid), $crate::dim3::from($block), $shared, $stream) {
-            (kernel, grid, block, shared, stream) => $launch(
-                kernel as *const ::core::ffi::c_void,
-                grid,
-                block,
-                $crate::kernel_params!(kernel $arguments).as_mut_ptr().cast(),
-                shared,
-                stream,
+            (__kernel, __grid, __block, __shared, __stream) => $launch(
+                __kernel as *const ::core::ffi::c_void,
+                __grid,
+                __block,
+                $crate::kernel_params!(__kernel $arguments).as_mut_ptr().cast(),
+                __shared,
+                __stream,
             ),
         }
     };
+    (@$step:ident $($malformed:tt)*) => { $crate::__launch!() };
     ($launch:path, $($kernel:ident)::+ <<< $($rest:tt)+) => {
         $crate::__launch!(@gather [$launch, $($kernel)::+] [] $($rest)+)
     };
@@ -118,18 +119,19 @@ macro_rules! __launch {
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __kernel_params {
-    // Each step makes a fresh `value` and `parameter`, which hygiene keeps apart.
+    // Each step makes a fresh `__value` and `__parameter`, which hygiene keeps apart. It does not
+    // keep a binding from clashing with a user's static, hence the underscores.
     ($kernel:expr, [$($named:tt)*] $next:expr, $($rest:tt)*) => {
-        $crate::__kernel_params!($kernel, [$($named)* (value parameter $next)] $($rest)*)
+        $crate::__kernel_params!($kernel, [$($named)* (__value __parameter $next)] $($rest)*)
     };
     ($kernel:expr, [$(($value:ident $parameter:ident $argument:expr))*]) => {
         match ($kernel, $(&$argument,)*) {
-            (kernel, $($value,)*) => {
+            (__kernel, $($value,)*) => {
                 // The closure never runs. It makes the compiler count the parameters and infer
                 // their types before it sees the arguments, so that no coercion hides a mismatch.
                 $(let $parameter = ::core::marker::PhantomData;)*
                 #[allow(unused_unsafe)]
-                let _ = || -> () { unsafe { kernel($($crate::__private::infer($parameter)),*) } };
+                let _ = || -> () { unsafe { __kernel($($crate::__private::infer($parameter)),*) } };
                 $crate::__private::array([$($crate::__private::param($parameter, $value)),*])
             }
         }

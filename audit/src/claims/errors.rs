@@ -63,13 +63,13 @@ pub const CLAIMS: &[Claim] = &[
         expect!(cudaStreamSynchronize(unrelated) => cudaErrorIllegalAddress);
         on_another_thread(|| expect!(cudaMalloc(&mut null_mut(), 4) => cudaErrorIllegalAddress));
     }},
-    claim! { reset_after_a_fault: Observed;
-        "After a fault, `cudaDeviceReset` succeeds and the device can be used again."
+    claim! { reset_does_not_mend_a_fault: Observed, surprising;
+        "After a fault, `cudaDeviceReset` succeeds, but the process still cannot use the device."
         [cudaDeviceReset] {
         ok!(launch!(store<<<1, 1>>>(null_mut(), 1)));
         expect!(cudaDeviceSynchronize() => cudaErrorIllegalAddress);
         expect!(cudaDeviceReset() => cudaSuccess);
-        expect!(cudaMalloc(&mut null_mut(), 4) => cudaSuccess);
+        expect!(cudaMalloc(&mut null_mut(), 4) => cudaErrorDevicesUnavailable);
     }},
     claim! { faults_have_their_own_codes: Observed;
         "A trap in a kernel gives `cudaErrorLaunchFailure`, which sticks as an illegal address does."

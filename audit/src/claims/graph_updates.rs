@@ -120,15 +120,16 @@ pub const CLAIMS: &[Claim] = &[
         expect!(cudaGraphNodeSetEnabled(exec, node, 0) => cudaErrorInvalidValue);
         expect!(result_of(exec, runs) => 1);
     }},
-    claim! { a_copy_keeps_its_kind_of_memory: Observed;
-        "An executable copy takes another source, but not a device source in place of a host one, nor a length of 0."
+    claim! { a_copy_takes_another_source: Observed;
+        "An executable copy from pinned memory takes another source, even one on the device, but not a length of 0."
         [cudaGraphAddMemcpyNode, cudaGraphExecMemcpyNodeSetParams, cudaGraphExecMemcpyNodeSetParams1D] {
         let (g, d, host) = (graph(), device(INT), pinned(INT, 2));
         let node = get!(out => cudaGraphAddMemcpyNode(out, g, null(), 0, &memcpy_node(d, pinned(INT, 1))));
         let exec = instantiate(g);
         ok!(cudaGraphExecMemcpyNodeSetParams(exec, node, &memcpy_node(d, host)));
         expect!(result_of(exec, d) => 2);
-        expect!(cudaGraphExecMemcpyNodeSetParams(exec, node, &memcpy_node(d, device(INT))) => cudaErrorInvalidValue);
+        expect!(cudaGraphExecMemcpyNodeSetParams(exec, node, &memcpy_node(d, device(INT))) => cudaSuccess);
+        expect!(result_of(exec, d) => 0);
         expect!(cudaGraphExecMemcpyNodeSetParams1D(exec, node, d, host, 0, cudaMemcpyDefault) => cudaErrorInvalidValue);
     }},
     claim! { a_device_copy_can_move_to_a_symbol: Observed;
@@ -162,7 +163,7 @@ pub const CLAIMS: &[Claim] = &[
         let exec = instantiate(parent);
         ok!(cudaGraphExecChildGraphNodeSetParams(exec, node, graph_of(&kernel_node(store, d, 2)).0));
         expect!(result_of(exec, d) => 2);
-        expect!(cudaGraphExecChildGraphNodeSetParams(exec, node, graph()) => cudaErrorInvalidValue);
+        expect!(cudaGraphExecChildGraphNodeSetParams(exec, node, graph()) => cudaErrorGraphExecUpdateFailure);
     }},
     claim! { event_nodes_can_be_redirected: Documented;
         "After its events are replaced, an executable graph waits for and records only the new ones."

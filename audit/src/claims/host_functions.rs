@@ -51,7 +51,7 @@ pub const CLAIMS: &[Claim] = &[
         expect!(statuses.recv() => Ok(cudaErrorIllegalAddress));
         expect!(peek(runs) => 0);
     }},
-    claim! { only_host_functions_can_be_captured: Documented;
+    claim! { only_host_functions_can_be_captured: Observed;
         "A captured host function runs at each launch of the graph, while a stream callback cannot be captured."
         [cudaLaunchHostFunc, cudaStreamAddCallback] {
         let (s, runs) = (stream(), pageable(INT, 0));

@@ -56,11 +56,11 @@ pub const CLAIMS: &[Claim] = &[
         expect!(launch!(nothing<<<1, 1, bytes as usize>>>()) => cudaSuccess);
     }},
     claim! { a_first_launch_can_wait: Observed, surprising;
-        "With lazy loading, a kernel's first launch waits for unrelated streams, so a producer that is launched second can deadlock."
+        "With lazy loading, the first launch from a source file waits for unrelated streams; other first launches do not."
         [cudaLaunchKernel] {
         let (s, gate) = (non_blocking_stream(), Gate::close(non_blocking_stream()));
-        returns!(gate, launch!(nothing<<<1, 1, 0, s>>>()));
-        blocks!(gate, launch!(unloaded<<<1, 1, 0, s>>>()));
+        returns!(gate, launch!(bounded<<<1, 1, 0, s>>>())); // Its file is loaded, by the gate.
+        blocks!(gate, launch!(in_another_file<<<1, 1, 0, s>>>()));
     }},
     claim! { the_launch_queue_is_finite: Observed;
         "Launches into a stuck stream stop returning once its queue is full: 500 fit, and 20000 do not."
@@ -88,7 +88,7 @@ pub const CLAIMS: &[Claim] = &[
         (config.gridDim.x, config.blockDim.x) = (1, 1);
         expect!(cudaLaunchKernelExC(&config, nothing as _, null_mut()) => BAD_SHAPE);
     }},
-    claim! { clusters_must_divide_the_grid: Documented;
+    claim! { clusters_must_divide_the_grid: Observed;
         "A grid that is not a multiple of its cluster size is refused."
         [cudaLaunchKernelExC] {
         require!(cudaDevAttrClusterLaunch);

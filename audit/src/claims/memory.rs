@@ -38,7 +38,7 @@ pub const CLAIMS: &[Claim] = &[
         ok!(cudaFree(d));
         expect!(cudaFree(d) => cudaErrorInvalidValue);
     }},
-    claim! { rows_are_padded: Documented;
+    claim! { rows_are_padded: Observed;
         "Pitched allocations pad their rows to the texture pitch alignment, so the pitch is not the width."
         [cudaMallocPitch, cudaMalloc3D] {
         let alignment = attribute(cudaDevAttrTexturePitchAlignment) as usize;
@@ -53,7 +53,7 @@ pub const CLAIMS: &[Claim] = &[
         let kinds: [cudaPointerAttributes; 3] = [pageable(8, 0), pinned(8, 0), device(8).byte_add(4)].map(|p| kind(p));
         expect!(kinds.map(|found| found.type_) => [cudaMemoryTypeUnregistered, cudaMemoryTypeHost, cudaMemoryTypeDevice]);
     }},
-    claim! { pinned_memory_is_always_mapped: Documented;
+    claim! { pinned_memory_is_always_mapped: Observed;
         "With unified addressing, pinned memory is mapped without the flag, and at the same address."
         [cudaHostAlloc, cudaHostGetDevicePointer, cudaHostGetFlags] {
         require!(cudaDevAttrUnifiedAddressing);
@@ -61,7 +61,7 @@ pub const CLAIMS: &[Claim] = &[
         expect!(get!(out => cudaHostGetDevicePointer(out, host, 0)) == host => true);
         expect!(get!(out => cudaHostGetFlags(out, host)) => cudaHostAllocMapped);
     }},
-    claim! { registration_is_not_counted: Documented;
+    claim! { registration_is_not_counted: Observed;
         "Registering a range that overlaps a registered one fails, and so does unregistering twice."
         [cudaHostRegister, cudaHostUnregister] {
         require!(cudaDevAttrHostRegisterSupported);
@@ -71,7 +71,7 @@ pub const CLAIMS: &[Claim] = &[
         ok!(cudaHostUnregister(host));
         expect!(cudaHostUnregister(host) => cudaErrorHostMemoryNotRegistered);
     }},
-    claim! { managed_memory_needs_a_sync: Documented;
+    claim! { managed_memory_needs_a_sync: Observed;
         "Reading managed memory on the host does not wait for a queued kernel that writes it."
         [cudaMallocManaged] {
         require!(cudaDevAttrConcurrentManagedAccess);

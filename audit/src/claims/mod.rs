@@ -54,6 +54,8 @@ mod occupancy;
 mod pools;
 mod streams;
 mod symbols;
+#[cfg(test)]
+mod tests;
 
 pub const TOPICS: &[(&str, &[Claim])] = &[
     ("errors", errors::CLAIMS),

@@ -21,7 +21,7 @@ pub const CLAIMS: &[Claim] = &[
         [cudaOccupancyAvailableDynamicSMemPerBlock] {
         expect!(get!(out => cudaOccupancyAvailableDynamicSMemPerBlock(out, nothing as _, 1, 32)) => 48 * 1024);
     }},
-    claim! { large_clusters_are_opt_in: Documented;
+    claim! { large_clusters_are_opt_in: Observed;
         "The largest cluster size reported is the portable 8, until the kernel allows non-portable sizes."
         [cudaOccupancyMaxPotentialClusterSize] {
         require!(cudaDevAttrClusterLaunch);
@@ -31,11 +31,11 @@ pub const CLAIMS: &[Claim] = &[
         ok!(cudaFuncSetAttribute(nothing as _, cudaFuncAttributeNonPortableClusterSizeAllowed, 1));
         expect!(largest() > 8 => true);
     }},
-    claim! { active_clusters_need_a_size: Documented;
-        "Counting active clusters is an error when neither the kernel nor the configuration gives a cluster size."
+    claim! { active_clusters_need_no_size: Observed, surprising;
+        "Counting active clusters succeeds with no cluster size given, although the reference promises an error."
         [cudaOccupancyMaxActiveClusters] {
         require!(cudaDevAttrClusterLaunch);
         let config = cudaLaunchConfig_t { gridDim: 64.into(), blockDim: 32.into(), ..Default::default() };
-        expect!(cudaOccupancyMaxActiveClusters(&mut 0, nothing as _, &config) => cudaErrorInvalidClusterSize);
+        expect!(cudaOccupancyMaxActiveClusters(&mut 0, nothing as _, &config) => cudaSuccess);
     }},
 ];

@@ -3,14 +3,14 @@
 use super::prelude::*;
 
 pub const CLAIMS: &[Claim] = &[
-    claim! { legacy_waits_for_blocking_streams: Documented;
+    claim! { legacy_waits_for_blocking_streams: Observed;
         "Work in stream 0 waits for earlier work in a stream from `cudaStreamCreate`."
         [cudaStreamCreate, cudaStreamSynchronize] {
         let gate = Gate::close(stream());
         ok!(launch!(nothing<<<1, 1>>>()));
         blocks!(gate, cudaStreamSynchronize(LEGACY));
     }},
-    claim! { blocking_streams_wait_for_legacy: Documented;
+    claim! { blocking_streams_wait_for_legacy: Observed;
         "Work in a stream from `cudaStreamCreate` waits for earlier work in stream 0."
         [cudaStreamCreate, cudaStreamSynchronize] {
         let (s, gate) = (stream(), Gate::close(LEGACY));
@@ -70,7 +70,7 @@ pub const CLAIMS: &[Claim] = &[
         expect!(cudaStreamQuery(cudaStreamPerThread) => cudaErrorNotReady);
         on_another_thread(|| expect!(cudaStreamQuery(cudaStreamPerThread) => cudaSuccess));
     }},
-    claim! { null_depends_on_the_entry_point: Documented;
+    claim! { null_depends_on_the_entry_point: Observed;
         "A null stream is the legacy stream or the thread's own, depending only on which symbol is called."
         [cudaStreamGetId] {
         let id = |s| get!(out => cudaStreamGetId(s, out));

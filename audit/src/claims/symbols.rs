@@ -32,7 +32,7 @@ pub const CLAIMS: &[Claim] = &[
         expect!(get!(out => cudaGetSymbolSize(out, table().cast())) => 16);
         expect!(cudaMemcpyToSymbol(table().cast(), pageable(8, 0), 8, 12, cudaMemcpyDefault) => cudaErrorInvalidValue);
     }},
-    claim! { symbol_copies_check_the_direction: Documented;
+    claim! { symbol_copies_check_the_direction: Observed;
         "A copy to a symbol refuses a direction that ends on the host."
         [cudaMemcpyToSymbol] {
         let (host, wrong) = (pageable(INT, 0), cudaMemcpyDeviceToHost);
@@ -42,10 +42,10 @@ pub const CLAIMS: &[Claim] = &[
         "A launch takes no snapshot of constant memory: it sees what another stream writes before it runs."
         [cudaMemcpyToSymbolAsync, cudaMemcpyFromSymbolAsync] {
         let (stuck, other, host) = (stream(), stream(), pinned(INT, 9));
-        ok!(launch!(unloaded<<<1, 1>>>()));
+        ok!(launch!(table_to_global<<<1, 1>>>()));
         ok!(cudaDeviceSynchronize());
         let gate = Gate::close(stuck);
-        ok!(launch!(unloaded<<<1, 1, 0, stuck>>>())); // global = table[0]
+        ok!(launch!(table_to_global<<<1, 1, 0, stuck>>>()));
         ok!(cudaMemcpyToSymbolAsync(table().cast(), host, INT, 0, cudaMemcpyDefault, other));
         returns!(gate, cudaStreamSynchronize(other));
         poke(host, 0);

@@ -38,7 +38,7 @@ macro_rules! get {
 macro_rules! expect {
     ($function:ident $(! $launch:tt)? $(($($argument:tt)*))? => $expected:expr) => {
         $crate::probe::observe(
-            stringify!($function $(! $launch)? $(($($argument)*))?),
+            concat!(stringify!($function) $(, "!", stringify!($launch))? $(, stringify!(($($argument)*)))?),
             expect!(@value $function $(! $launch)? $(($($argument)*))?),
             $expected,
         )

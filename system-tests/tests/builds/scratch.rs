@@ -1,0 +1,135 @@
+//! A user's crate in a scratch folder.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::sync::{Mutex, MutexGuard};
+
+pub const REPOSITORY: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/..");
+pub const TOOLKIT: &str = env!("TOOLKIT_ROOT");
+
+/// The crates share a target folder so that bindgen is compiled once. They take turns, since
+/// each may have cuda-sys rebuilt for its own variables.
+static TURN: Mutex<()> = Mutex::new(());
+
+pub struct Crate {
+    pub dir: PathBuf,
+    pub target: PathBuf,
+    name: String,
+    variables: Vec<(String, String)>,
+    _turn: MutexGuard<'static, ()>,
+}
+
+pub struct Outcome {
+    pub success: bool,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+impl Crate {
+    /// It depends on cuda-sys and has an empty `main`. Its folder's name is awkward on purpose.
+    pub fn new(name: &str) -> Self {
+        let _turn = TURN.lock().unwrap_or_else(|poisoned| poisoned.into_inner());
+        let scratch = Path::new(env!("CARGO_TARGET_TMPDIR")).join("o'clock, é");
+        let (dir, target) = (scratch.join(name), scratch.join("target"));
+        let _ = fs::remove_dir_all(&dir);
+        let mut new = Self { dir, target, name: name.to_owned(), variables: Vec::new(), _turn };
+        new.manifest("dependencies")
+            .file("src/main.rs", "fn main() {}")
+            .env("CUDAARCHS", "80-real");
+        fs::copy(format!("{REPOSITORY}/Cargo.lock"), new.dir.join("Cargo.lock")).unwrap();
+        new
+    }
+
+    /// `table` is where cuda-sys is listed.
+    pub fn manifest(&mut self, table: &str) -> &mut Self {
+        let manifest = format!(
+            "package = {{ name = {:?}, edition = '2024' }}\nworkspace = {{}}\n\
+             {table}.cuda-sys.path = {:?}\nbuild-dependencies.cuda-sys-build.path = {:?}\n",
+            self.name,
+            format!("{REPOSITORY}/cuda-sys"),
+            format!("{REPOSITORY}/cuda-sys-build"),
+        );
+        self.file("Cargo.toml", &manifest)
+    }
+
+    pub fn file(&mut self, path: &str, text: &str) -> &mut Self {
+        let path = self.dir.join(path);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, text).unwrap();
+        self
+    }
+
+    pub fn script(&mut self, path: &str, text: &str) -> &mut Self {
+        self.file(path, &format!("#!/bin/sh\n{text}\n"));
+        fs::set_permissions(
+            self.dir.join(path),
+            std::os::unix::fs::PermissionsExt::from_mode(0o755),
+        )
+        .unwrap();
+        self
+    }
+
+    /// A `build.rs` that compiles `k.cu` with these further calls.
+    pub fn build_rs(&mut self, calls: &str) -> &mut Self {
+        self.file(
+            "build.rs",
+            &format!(
+                r#"fn main() {{ cuda_sys_build::Build::new().file("k.cu"){calls}.compile("k"); }}"#
+            ),
+        )
+    }
+
+    /// A `main` that prints the expression, with the kernels and cuda-sys in scope.
+    pub fn prints(&mut self, expression: &str) -> &mut Self {
+        let main = format!(
+            r#"#![allow(unused)] use cuda_sys::*; include!(concat!(env!("OUT_DIR"), "/k.rs"));
+            fn main() {{ print!("{{:?}}", unsafe {{ {expression} }}); }}"#
+        );
+        self.file("src/main.rs", &main)
+    }
+
+    pub fn env(&mut self, name: &str, value: &str) -> &mut Self {
+        self.variables.push((name.to_owned(), value.to_owned()));
+        self
+    }
+
+    pub fn binary(&self) -> PathBuf {
+        self.target.join("debug").join(&self.name)
+    }
+
+    pub fn cargo(&self, args: &str) -> Outcome {
+        let mut cargo = Command::new(env!("CARGO"));
+        cargo.current_dir(&self.dir).args(["--offline", "--color=never"]).args(args.split(' '));
+        cargo
+            .env("CARGO_TARGET_DIR", &self.target)
+            .env("CUDA_PATH", TOOLKIT)
+            .env_remove("CUDA_SYS_CUDART");
+        let output = cargo.envs(self.variables.iter().cloned()).output().unwrap();
+        let [stdout, stderr] =
+            [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+        Outcome { success: output.status.success(), stdout, stderr }
+    }
+
+    /// What the program prints.
+    #[track_caller]
+    pub fn run(&self) -> String {
+        let outcome = self.cargo("run");
+        assert!(outcome.success, "{}", outcome.stderr);
+        outcome.stdout
+    }
+
+    /// The build must fail with `error:` and `help:`, and with all these words.
+    #[track_caller]
+    pub fn refuses(&self, words: &[&str]) {
+        let Outcome { success, stderr, .. } = self.cargo("build");
+        let message = stderr.split_once("--- stderr").map_or("", |(_, message)| message);
+        let is_clear = message.contains("error: ")
+            && message.contains("help: ")
+            && !stderr.contains("panicked");
+        assert!(
+            !success && is_clear && words.iter().all(|word| message.contains(word)),
+            "{stderr}"
+        );
+    }
+}
