@@ -64,14 +64,17 @@ fn link_attributes(build: &Build, name: &str) -> String {
 fn translate(headers: &[PathBuf], aliases: &str, clang_args: &[String]) -> Result<Vec<Item>> {
     let mut builder = bindgen::Builder::default()
         .clang_args(["-x", "c++", "-w", "-include", "cuda_runtime.h"])
+        // The one kernel attribute that the headers define only for nvcc.
+        .clang_arg("-D__launch_bounds__(...)=")
         .clang_args(clang_args)
         .header_contents("exports.hpp", aliases)
         .allowlist_type(format!("{}.*", exports::ALIAS))
         .blocklist_file(RUNTIME_HEADERS)
         .parse_callbacks(Box::new(RuntimeTypes))
         .with_codegen_config(CodegenConfig::FUNCTIONS | CodegenConfig::TYPES | CodegenConfig::VARS)
-        .default_enum_style(EnumVariation::NewType { is_bitfield: true, is_global: true })
-        .prepend_enum_name(false)
+        // Global constants would let two `enum class`es clash, or one's `None` hide Rust's.
+        .default_enum_style(EnumVariation::NewType { is_bitfield: true, is_global: false })
+        .constified_enum("_bindgen_ty_.*")
         .derive_default(true)
         .generate_comments(false)
         .use_core()
