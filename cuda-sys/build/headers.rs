@@ -15,6 +15,8 @@ pub struct Headers {
     pub files: BTreeSet<String>,
     pub macros: BTreeMap<String, Macro>,
     pub deprecated: BTreeSet<String>,
+    /// libclang loses a comment when an `#if` stands between it and its function.
+    pub function_comments: BTreeMap<String, String>,
     /// The `X` of each inline `make_X`.
     pub constructors: BTreeSet<String>,
 }
@@ -55,14 +57,25 @@ impl Headers {
                     self.define(definition.trim_ascii_start(), before, from_here);
                 }
             } else if !line.starts_with('*')
-                && let Some((head, _)) = from_here.split_once('(').filter(|_| declares(line))
-                && let Some(name) = head.rsplit(|c| !is_identifier(c)).next()
+                && (line.contains("CUDARTAPI") || line.contains(" make_"))
             {
-                match name.strip_prefix("make_") {
-                    Some(made) => self.constructors.insert(made.to_owned()),
-                    None => self.deprecated.insert(name.to_owned()),
-                };
+                self.declare(before, from_here);
             }
+        }
+    }
+
+    fn declare(&mut self, before: &str, from_here: &str) {
+        let head = from_here.split('(').next().unwrap_or_default();
+        let name = head.trim_ascii_end().rsplit(|c| !is_identifier(c)).next().unwrap_or_default();
+        if let Some(made) = name.strip_prefix("make_") {
+            self.constructors.insert(made.to_owned());
+            return;
+        }
+        if head.contains("__CUDA_DEPRECATED") {
+            self.deprecated.insert(name.to_owned());
+        }
+        if let Some(comment) = comment_above(before) {
+            self.function_comments.insert(name.to_owned(), without_stars(comment));
         }
     }
 
@@ -75,23 +88,28 @@ impl Headers {
         let comment = if body.contains("/**<") {
             from_here.split_once("/**<").and_then(|(_, rest)| Some(rest.split_once("*/")?.0))
         } else {
-            let above = before.trim_ascii_end().strip_suffix("*/");
-            above
-                .and_then(|text| text.rsplit_once("/*")?.1.strip_prefix('*'))
-                .filter(|c| !c.starts_with('<'))
+            comment_above(before)
         };
-        let lines = comment.unwrap_or_default().lines().map(|l| l.trim().trim_start_matches('*'));
         self.macros.entry(name.to_owned()).or_insert_with(|| Macro {
             is_expression: body
                 .trim_ascii_start()
                 .starts_with(|c: char| c.is_ascii_digit() || "(-~".contains(c)),
-            comment: lines.collect::<Vec<_>>().join("\n"),
+            comment: without_stars(comment.unwrap_or_default()),
         });
     }
 }
 
-fn declares(line: &str) -> bool {
-    line.contains("__CUDA_DEPRECATED") || line.contains(" make_") && !line.contains("return")
+/// The doc comment that `before` ends with, or that only an `#if` line follows.
+fn comment_above(before: &str) -> Option<&str> {
+    let before = before.trim_ascii_end();
+    let (above, last_line) = before.rsplit_once('\n')?;
+    let before = if last_line.starts_with("#if") { above.trim_ascii_end() } else { before };
+    let comment = before.strip_suffix("*/")?.rsplit_once("/**")?.1;
+    (!comment.starts_with('<') && !comment.contains("*/")).then_some(comment)
+}
+
+fn without_stars(comment: &str) -> String {
+    comment.lines().map(|line| line.trim().trim_start_matches('*')).collect::<Vec<_>>().join("\n")
 }
 
 pub fn is_identifier(c: char) -> bool {

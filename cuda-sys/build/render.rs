@@ -34,7 +34,7 @@ pub fn render(
     }
     (
         render_root(root, &macros, headers, &docs),
-        render_per_thread(&per_thread, &per_thread_macros, headers),
+        render_per_thread(&per_thread, &per_thread_macros, headers, &docs),
     )
 }
 
@@ -44,7 +44,7 @@ fn render_root(root: Vec<Item>, macros: &Macros, headers: &Headers, docs: &Docs)
     let mut lines = Vec::new();
     for item in root {
         if let Some(function) = items::function(&item) {
-            lines.extend(declarations(function, aliases(function, macros), headers));
+            lines.extend(declarations(function, aliases(function, macros), headers, docs));
             continue;
         }
         match item {
@@ -73,7 +73,7 @@ fn render_root(root: Vec<Item>, macros: &Macros, headers: &Headers, docs: &Docs)
 
 /// The functions go in a private module and are exported by name, which takes precedence over
 /// the module's `pub use crate::*`.
-fn render_per_thread(items: &[Item], macros: &Macros, headers: &Headers) -> String {
+fn render_per_thread(items: &[Item], macros: &Macros, headers: &Headers, docs: &Docs) -> String {
     let (mut lines, mut exports) = (Vec::new(), Vec::new());
     for function in items.iter().filter_map(items::function) {
         let mut names = aliases(function, macros);
@@ -83,7 +83,7 @@ fn render_per_thread(items: &[Item], macros: &Macros, headers: &Headers) -> Stri
             names.push(unsuffixed);
         }
         exports.extend(names.clone());
-        lines.extend(declarations(function, names, headers));
+        lines.extend(declarations(function, names, headers, docs));
     }
     let (lines, exports) = (lines.join("\n"), exports.join(", "));
     format!(
@@ -99,12 +99,23 @@ fn aliases(function: &ForeignItemFn, macros: &Macros) -> Vec<String> {
     renamed.map(|(name, _)| name.clone()).chain([symbol.clone()]).collect()
 }
 
-fn declarations(function: &ForeignItemFn, names: Vec<String>, headers: &Headers) -> Vec<String> {
+fn declarations(
+    function: &ForeignItemFn,
+    names: Vec<String>,
+    headers: &Headers,
+    docs: &Docs,
+) -> Vec<String> {
     let symbol = symbol(function);
+    let mut function = function.clone();
+    if !function.attrs.iter().any(|attribute| attribute.path().is_ident("doc"))
+        && let Some(comment) = names.iter().find_map(|name| headers.function_comments.get(name))
+    {
+        let doc = docs.markdown(comment);
+        function.attrs.push(parse_quote!(#[doc = #doc]));
+    }
     let is_deprecated = names.iter().any(|name| headers.deprecated.contains(name));
     let deprecated = if is_deprecated { "#[deprecated]" } else { "" };
     let declare = |name: &String| {
-        let mut function = function.clone();
         function.sig.ident = syn::Ident::new(name, function.sig.ident.span());
         format!(
             "unsafe extern \"C\" {{ #[link_name = {symbol:?}] {deprecated} {} }}",

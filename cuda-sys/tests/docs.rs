@@ -128,6 +128,25 @@ fn no_comment_panics_or_yields_a_doctest() {
 }
 
 #[test]
+fn every_function_is_documented() {
+    let sources = [
+        include_str!(concat!(env!("OUT_DIR"), "/bindings.rs")),
+        include_str!(concat!(env!("OUT_DIR"), "/per_thread.rs")),
+    ];
+    let functions = Vec::from_iter(
+        sources.iter().flat_map(|source| source.lines()).filter(|line| line.contains("link_name")),
+    );
+    assert!(functions.len() > 400);
+    let bare = functions
+        .iter()
+        .filter(|line| !line.contains("# Returns") && !line.contains("# Parameters"))
+        .map(|line| line.split('"').nth(3).unwrap());
+    // NVIDIA wrote nothing for these.
+    let bare = Vec::from_iter(bare.filter(|symbol| !["cudaGetExportTable"].contains(symbol)));
+    assert!(bare.is_empty() || cuda_sys::CUDART_VERSION > 13050, "{bare:?}");
+}
+
+#[test]
 fn no_doxygen_is_left_in_this_toolkits_docs() {
     let bindings = include_str!(concat!(env!("OUT_DIR"), "/bindings.rs"));
     let raw = regex::Regex::new(

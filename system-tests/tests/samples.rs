@@ -131,13 +131,14 @@ fn graph_update_prints_its_lines() {
 }
 
 fn ports_and_twins_make_the_same_calls_and_print_the_same() {
+    let call_in_source = Regex::new(r"\b(cuda\w+)\(").unwrap();
     for sample in [ASYNC_API, GRAPH_UPDATE] {
         let port = run(sample.rust, &[], &[]);
         assert_eq!(port.code, Some(0), "{port:#?}");
         assert_eq!(port, run(sample.c, &[], &[]));
         assert_eq!(run(sample.rust, &["--device", "0"], &[]), run(sample.c, &["--device=0"], &[]));
         // A function that the shim does not wrap would escape the comparison.
-        for call in Regex::new(r"\b(cuda\w+)\(").unwrap().captures_iter(sample.source) {
+        for call in call_in_source.captures_iter(sample.source) {
             assert!(
                 port.calls.iter().any(|line| line.split(' ').next() == Some(&call[1])),
                 "{} is not traced",

@@ -15,7 +15,7 @@ pub fn convert(text: &str, names: &Names) -> String {
             '\\' => command(&rest[1..], names),
             '<' => tag(rest),
             '`' => rest[1..].split_once('`').map(|(inside, rest)| (span(inside, names), rest)),
-            ':' => rest.strip_prefix("::").and_then(|rest| reference(rest, names)),
+            ':' => rest.strip_prefix("::").and_then(|rest| reference(rest.trim_start(), names)),
             _ => word(rest, names),
         };
         let markdown;

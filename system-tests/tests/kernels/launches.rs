@@ -83,10 +83,9 @@ pub fn twenty_mixed_scalars_and_temporaries_arrive() {
 }
 
 pub fn over_aligned_structs_arrive() {
-    let wide = Wide { tag: 2, values: [0.5, 0., 3.], ..Default::default() };
+    let wide = Wide { tag: 2, values: [0.5, 0., 3.] };
     let vector = make_float4(6., 0., 0., 7.);
-    let mixed =
-        Mixed { small: 5, vector, handle: cudaStreamPerThread, last: 9, ..Default::default() };
+    let mixed = Mixed { small: 5, vector, handle: cudaStreamPerThread, last: 9 };
     assert_eq!((align_of::<Wide>(), align_of::<Mixed>()), (64, 16));
     let arrived = results(|out| unsafe { launch!(structs<<<1, 1>>>(out, 1, wide, 4, mixed)) });
     assert_eq!(arrived, [1., 2., 3., 4., 5., 6., 7., 2., 9.]);
