@@ -1,9 +1,4 @@
-//! The rows that are timed inside this process.
-//!
-//! # Safety
-//!
-//! Every `unsafe` function here needs a `State` whose handles and buffers are live. Nothing is
-//! freed before the process ends.
+//! The rows that are timed inside this process. Nothing is freed before it ends.
 
 use std::ffi::{c_int, c_void};
 use std::ptr::null_mut;
@@ -68,6 +63,10 @@ fn set_up() -> State {
 }
 
 /// Times `n` repetitions at a go. `verify` follows each go, off the clock.
+///
+/// # Safety
+///
+/// The state's handles and buffers must be live.
 unsafe fn row(
     state: &mut State,
     work: &str,
@@ -92,6 +91,10 @@ unsafe fn row(
 
 /// Checks and resets the sum that `n` runs of `nodes` launches leave, where run `i` adds `i` in its
 /// first launch and 1 in each other.
+///
+/// # Safety
+///
+/// The state's handles and buffers must be live.
 unsafe fn verify_counter(state: &State, n: c_int, nodes: c_int) {
     let mut sum: c_int = -1;
     unsafe {
@@ -103,6 +106,9 @@ unsafe fn verify_counter(state: &State, n: c_int, nodes: c_int) {
     assert_eq!(sum, n * (n - 1) / 2 + n * (nodes - 1));
 }
 
+/// # Safety
+///
+/// The state's handles and buffers must be live.
 unsafe fn queries(state: &mut State) {
     static RELEASED: OnceLock<()> = OnceLock::new();
     extern "C" fn hold(_: *mut c_void) {
@@ -117,15 +123,24 @@ unsafe fn queries(state: &mut State) {
     RELEASED.get_or_init(|| ());
 }
 
+/// # Safety
+///
+/// The state's handles and buffers must be live.
 unsafe fn launches(state: &mut State) {
     const N: c_int = 400;
     static DRIVER: OnceLock<(std::sync::Arc<CudaStream>, CudaFunction)> = OnceLock::new();
 
+    /// # Safety
+    ///
+    /// The state's handles and buffers must be live.
     unsafe extern "C" fn by_macro(state: *mut State, n: c_int) {
         for i in 0..n {
             unsafe { check!(launch!(add<<<1, 1, 0, (*state).streams[0]>>>((*state).counter, i))) };
         }
     }
+    /// # Safety
+    ///
+    /// The state's handles and buffers must be live.
     unsafe extern "C" fn by_driver(state: *mut State, n: c_int) {
         let (stream, kernel) = DRIVER.wait();
         let config =
@@ -162,6 +177,9 @@ unsafe fn launches(state: &mut State) {
     }
 }
 
+/// # Safety
+///
+/// The state's handles and buffers must be live.
 unsafe fn graphs(state: &mut State) {
     for (nodes, n) in [(1, 100), (100, 5), (1000, 2)] {
         state.nodes = nodes;
@@ -182,6 +200,9 @@ unsafe fn graphs(state: &mut State) {
     }
 }
 
+/// # Safety
+///
+/// The state's handles and buffers must be live.
 unsafe fn pipelines(state: &mut State) {
     // Errors would add up, so a few elements are checked after each go, and all after the last.
     let mut added = 0;

@@ -1,8 +1,4 @@
 //! The work of `cuda/work.cu` in Rust. It is compiled twice, over the bindings of `super::api`.
-//!
-//! # Safety
-//!
-//! Every function here needs a `State` whose handles and buffers are live.
 
 use std::ffi::{c_int, c_void};
 use std::mem::MaybeUninit;
@@ -15,6 +11,9 @@ const fn line(x: u32) -> dim3 {
     dim3 { x, y: 1, z: 1 }
 }
 
+/// # Safety
+///
+/// The state's handles and buffers must be live.
 pub unsafe extern "C" fn get_device(_: *mut State, n: c_int) {
     let mut device = 0;
     for _ in 0..n {
@@ -22,12 +21,18 @@ pub unsafe extern "C" fn get_device(_: *mut State, n: c_int) {
     }
 }
 
+/// # Safety
+///
+/// The state's handles and buffers must be live.
 pub unsafe extern "C" fn poll(state: *mut State, n: c_int) {
     for _ in 0..n {
         assert_eq!(unsafe { cudaEventQuery((*state).pending.cast()) }, cudaErrorNotReady);
     }
 }
 
+/// # Safety
+///
+/// `data` must hold an int for each thread, and `stream` must be live.
 unsafe fn launch_one(
     mut data: *mut c_int,
     blocks: u32,
@@ -48,12 +53,18 @@ unsafe fn launch_one(
     };
 }
 
+/// # Safety
+///
+/// The state's handles and buffers must be live.
 pub unsafe extern "C" fn launch(state: *mut State, n: c_int) {
     for i in 0..n {
         unsafe { launch_one((*state).counter, 1, 1, i, (*state).streams[0].cast()) };
     }
 }
 
+/// # Safety
+///
+/// The state's handles and buffers must be live.
 pub unsafe fn capture(state: &State, value: c_int) -> cudaGraph_t {
     let (stream, mut graph) = (state.streams[0].cast(), null_mut());
     unsafe {
@@ -66,6 +77,9 @@ pub unsafe fn capture(state: &State, value: c_int) -> cudaGraph_t {
     graph
 }
 
+/// # Safety
+///
+/// `exec` and the handles in `state` must be live.
 unsafe fn run(state: &State, exec: cudaGraphExec_t) {
     unsafe {
         check!(cudaGraphLaunch(exec, state.streams[0].cast()));
@@ -73,6 +87,9 @@ unsafe fn run(state: &State, exec: cudaGraphExec_t) {
     }
 }
 
+/// # Safety
+///
+/// The state's handles and buffers must be live.
 pub unsafe extern "C" fn recapture(state: *mut State, n: c_int) {
     for i in 0..n {
         unsafe {
@@ -85,6 +102,9 @@ pub unsafe extern "C" fn recapture(state: *mut State, n: c_int) {
     }
 }
 
+/// # Safety
+///
+/// The state's handles and buffers must be live.
 pub unsafe extern "C" fn exec_update(state: *mut State, n: c_int) {
     for i in 0..n {
         unsafe {
@@ -96,6 +116,9 @@ pub unsafe extern "C" fn exec_update(state: *mut State, n: c_int) {
     }
 }
 
+/// # Safety
+///
+/// The state's handles and buffers must be live.
 pub unsafe extern "C" fn set_params(state: *mut State, n: c_int) {
     for mut i in 0..n {
         unsafe {
@@ -119,6 +142,9 @@ pub unsafe extern "C" fn set_params(state: *mut State, n: c_int) {
     }
 }
 
+/// # Safety
+///
+/// The state's handles and buffers must be live.
 unsafe fn pipeline(state: &State, n: c_int, chunks: u32) {
     let elements = (ELEMENTS / chunks) as usize;
     let bytes = elements * size_of::<c_int>();
@@ -149,10 +175,16 @@ unsafe fn pipeline(state: &State, n: c_int, chunks: u32) {
     }
 }
 
+/// # Safety
+///
+/// The state's handles and buffers must be live.
 pub unsafe extern "C" fn round_trip(state: *mut State, n: c_int) {
     unsafe { pipeline(&*state, n, 1) }
 }
 
+/// # Safety
+///
+/// The state's handles and buffers must be live.
 pub unsafe extern "C" fn chunked(state: *mut State, n: c_int) {
     unsafe { pipeline(&*state, n, CHUNKS) }
 }

@@ -56,7 +56,7 @@ fn the_runtime_answers_without_a_driver() {
 
 #[test]
 fn kernel_params_evaluates_each_argument_once_and_as_its_parameters_type() {
-    unsafe extern "C" fn kernel(_: u8, _: i64, _: f32, _: *const u16) {}
+    extern "C" fn kernel(_: u8, _: i64, _: f32, _: *const u16) {}
     let mut evaluations = 0;
     let mut next = || {
         evaluations += 1;

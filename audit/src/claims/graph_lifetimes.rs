@@ -43,7 +43,7 @@ pub const CLAIMS: &[Claim] = &[
         expect!(cudaGraphLaunch(exec, LEGACY) => cudaSuccess);
     }},
     claim! { auto_free_allows_a_relaunch: Documented;
-        "With the auto-free flag, such a graph can be launched again at once."
+        "With the auto-free flag, a graph that leaves its allocation live can be launched again at once."
         [cudaGraphInstantiateWithFlags] {
         let ((g, ..), flags) = (allocating(), cudaGraphInstantiateFlagAutoFreeOnLaunch.0.into());
         let exec = get!(out => cudaGraphInstantiateWithFlags(out, g, flags));

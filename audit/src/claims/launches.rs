@@ -44,6 +44,14 @@ pub const CLAIMS: &[Claim] = &[
         expect!(launch!(count<<<1, 1>>>(null_mut())) => cudaErrorInvalidResourceHandle);
         expect!(cudaLaunchKernel(null(), 1.into(), 1.into(), null_mut(), 0, LEGACY) => cudaErrorInvalidDeviceFunction);
     }},
+    claim! { calling_a_kernel_launches_nothing: Observed;
+        "Calling a kernel as a function, which nvcc forbids and Rust does not, runs nothing and only sets the last error."
+        [cudaGetLastError] {
+        let d = device(INT);
+        store(d, 5);
+        expect!(cudaGetLastError() => cudaErrorMissingConfiguration);
+        expect!(read(d) => 0);
+    }},
     claim! { large_shared_memory_is_opt_in: Observed;
         "More than 48 KiB of dynamic shared memory is refused until the kernel's attribute is raised."
         [cudaFuncSetAttribute, cudaLaunchKernel] {

@@ -10,7 +10,7 @@ pub const CLAIMS: &[Claim] = &[
         blocks!(Gate::close(non_blocking_stream()), cudaFree(d));
     }},
     claim! { free_host_waits_for_the_whole_device: Observed;
-        "`cudaFreeHost` also waits for every stream."
+        "`cudaFreeHost` waits for every stream, non-blocking ones included."
         [cudaFreeHost] {
         let host = pinned(INT, 0);
         blocks!(Gate::close(non_blocking_stream()), cudaFreeHost(host));

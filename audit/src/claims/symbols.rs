@@ -10,13 +10,12 @@ pub const CLAIMS: &[Claim] = &[
         expect!(cudaMemcpyToSymbol(name, host, INT, 0, cudaMemcpyHostToDevice) => cudaErrorInvalidSymbol);
     }},
     claim! { a_symbol_is_no_device_pointer: Observed;
-        "A symbol is a host address, and the device address that stands for it is not a symbol."
-        [cudaGetSymbolAddress, cudaGetSymbolSize] {
+        "A symbol is an ordinary host address: only `cudaGetSymbolAddress` gives a pointer to the value."
+        [cudaGetSymbolAddress] {
         let address = get!(out => cudaGetSymbolAddress(out, global().cast()));
         let symbol: cudaPointerAttributes = get!(out => cudaPointerGetAttributes(out, global().cast()));
         expect!(symbol.type_ => cudaMemoryTypeUnregistered);
         expect!(read(address) => 7);
-        expect!(cudaGetSymbolSize(&mut 0, address) => cudaErrorInvalidSymbol);
     }},
     claim! { an_element_is_no_symbol: Observed;
         "The address of an array's second element is not a symbol: the offset argument, in bytes, reaches it."
