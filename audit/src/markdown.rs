@@ -91,7 +91,8 @@ fn differences(records: &[Record]) {
 
 fn coverage(records: &[Record]) {
     println!(
-        "\n## Coverage\n\nA function counts when a probe called it during the recorded run.\n"
+        "\n## Coverage\n\nA function counts when a probe called it during the recorded run. \
+        On 12.x, a `_v2` or `_v3` function that has CUDA 13's signature counts under its CUDA 13 name.\n"
     );
     let mut uncalled: BTreeMap<&str, BTreeSet<&str>> = BTreeMap::new();
     let ever_called: BTreeSet<&String> = records.iter().flat_map(Record::calls).collect();
