@@ -25,7 +25,7 @@ fn by_default_device_code_is_optimised_whole_and_for_every_major_architecture() 
         "second.cu",
         "#if defined(__CUDACC_DEBUG__) || defined(__CUDACC_RDC__)\n#error\n#endif\n",
     );
-    let outcome = user.env("CUDAARCHS", "").cargo("run");
+    let outcome = user.env("CUDAARCHS", "").env("CARGO_PROFILE_DEV_DEBUG", "true").cargo("run");
     assert_eq!(outcome.stdout, "1", "{}", outcome.stderr);
     for image in ["kind=elf,sm=80", "kind=elf,sm=90", "kind=ptx"] {
         assert!(outcome.stderr.contains(image), "{image}: {}", outcome.stderr);
