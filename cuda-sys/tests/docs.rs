@@ -1,7 +1,10 @@
 //! The conversion of doxygen comments. The comments here are made up.
 
+mod common;
 #[path = "../build/docs/mod.rs"]
 mod docs;
+
+use common::IS_TESTED_TOOLKIT;
 
 fn markdown(comment: &str) -> String {
     docs::Docs::new(["cudaFrob", "cudaThing", "cudaSuccess"].map(String::from).into())
@@ -143,7 +146,7 @@ fn every_function_is_documented() {
         .map(|line| line.split('"').nth(3).unwrap());
     // NVIDIA wrote nothing for these.
     let bare = Vec::from_iter(bare.filter(|symbol| !["cudaGetExportTable"].contains(symbol)));
-    assert!(bare.is_empty() || cuda_sys::CUDART_VERSION > 13050, "{bare:?}");
+    assert!(bare.is_empty() || !IS_TESTED_TOOLKIT, "{bare:?}");
 }
 
 #[test]
@@ -153,9 +156,8 @@ fn no_doxygen_is_left_in_this_toolkits_docs() {
         r"\\\\(brief|param|return|note|sa|ref|p |code)|[ (]::cuda|NVIDIA's reference has a note",
     )
     .unwrap();
-    let is_tested = cuda_sys::CUDART_VERSION <= 13050;
     let left: Vec<_> =
         raw.find_iter(bindings).map(|found| &bindings[found.start()..found.end() + 30]).collect();
     assert!(bindings.matches("# Parameters").count() > 200);
-    assert!(left.is_empty() || !is_tested, "{left:?}");
+    assert!(left.is_empty() || !IS_TESTED_TOOLKIT, "{left:?}");
 }

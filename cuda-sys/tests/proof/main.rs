@@ -6,6 +6,8 @@
 #![cfg(target_os = "linux")]
 
 mod c_side;
+#[path = "../common/mod.rs"]
+mod common;
 mod facts;
 mod rust_side;
 
@@ -23,7 +25,6 @@ use rust_side::{RustSide, text};
 const ROOT: &str = include_str!(concat!(env!("OUT_DIR"), "/bindings.rs"));
 const PER_THREAD: &str = include_str!(concat!(env!("OUT_DIR"), "/per_thread.rs"));
 const PROFILER: &str = include_str!("../../src/cuda_profiler_api.rs");
-const NEWEST_TESTED: i32 = 13050;
 
 const C_PRELUDE: &str = "#include <stddef.h>
 #include <cuda_runtime.h>
@@ -109,7 +110,7 @@ fn every_exported_symbol_is_bound_or_omitted_for_a_reason() {
         )
         .unwrap();
     }
-    assert!(extras.is_empty() || cuda_sys::CUDART_VERSION > NEWEST_TESTED);
+    assert!(extras.is_empty() || !common::IS_TESTED_TOOLKIT);
 }
 
 fn disagreements(root: &str, per_thread: &str) -> Vec<String> {
