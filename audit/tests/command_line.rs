@@ -37,7 +37,9 @@ fn diff_with(other: &str) -> (i32, String) {
 
 #[test]
 fn list_and_show_need_no_gpu() {
-    assert!(audit(&["list"]).1.lines().all(|line| line.contains('/') && line.ends_with('.')));
+    let (code, list) = audit(&["list"]);
+    assert!(code == 0 && list.lines().count() > 150, "exit {code}: {list}");
+    assert!(list.lines().all(|line| line.contains('/') && line.ends_with('.')), "{list}");
     let words = [
         "Probe: audit/src/claims/memory.rs:",
         "Recorded on runtime 13.0, driver ",

@@ -33,15 +33,20 @@ fn run() -> Result<()> {
     let out = PathBuf::from(env::var_os("OUT_DIR").expect("cargo sets OUT_DIR"));
     let target = env::var("TARGET").expect("cargo sets TARGET");
     let manifest = env::var_os("CARGO_MANIFEST_DIR").expect("cargo sets CARGO_MANIFEST_DIR");
+    let store = Path::new(&manifest).with_file_name(".cuda");
 
     let toolkit = search::Search {
         variable: &variable,
         target: &target,
         system_root: Path::new("/"),
-        last_resort: &Path::new(&manifest).with_file_name(".cuda").join("default"),
+        store: &store,
     }
     .find()?;
     watch(&toolkit);
+    let chosen = store.join("chosen");
+    if chosen.exists() {
+        println!("cargo::rerun-if-changed={}", chosen.display());
+    }
     link::link(&toolkit, &target, variable("CUDA_SYS_CUDART"), &out)?;
     publish(&toolkit)?;
 

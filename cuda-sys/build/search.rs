@@ -1,8 +1,8 @@
 //! The order in which toolkits are looked for. `docs/toolkits.md` states it for users.
 
-use std::env;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
+use std::{env, fs};
 
 use crate::error::{Error, Result};
 use crate::toolkit::{self, Toolkit};
@@ -16,8 +16,8 @@ pub struct Search<'a> {
     pub target: &'a str,
     /// The folder that holds `usr` and `opt`.
     pub system_root: &'a Path,
-    /// The folder that `scripts/with-cuda` fills.
-    pub last_resort: &'a Path,
+    /// The folder that `scripts/toolkit` fills.
+    pub store: &'a Path,
 }
 
 impl Search<'_> {
@@ -42,18 +42,32 @@ impl Search<'_> {
             &|| self.environment("CONDA_PREFIX"),
             &|| self.environment("VIRTUAL_ENV"),
             &|| self.usual_places(),
-            &|| vec![self.last_resort.to_owned()],
+            &|| self.installed(),
         ];
+        // The first toolkit that can compile kernels wins. `scripts/with-cuda` has the same rule.
+        let (mut partial, mut broken) = (None, None);
         for root in sources.iter().flat_map(|source| source()) {
-            if let Some(toolkit) = Toolkit::at(&root, self.target, &mut tried)? {
-                return Ok(toolkit);
+            match Toolkit::at(&root, self.target, &mut tried) {
+                Ok(Some(toolkit)) if toolkit.compiles_kernels() => return Ok(toolkit),
+                Ok(toolkit) => partial = partial.or(toolkit),
+                Err(error) => broken = broken.or(Some(error)),
             }
         }
-        Err(Error::new(
-            format!("no CUDA toolkit found{}", self.list(&tried)),
-            "set CUDA_PATH to a toolkit's top folder; in a checkout of cuda-sys, \
-             `scripts/with-cuda cargo build` installs one",
-        ))
+        partial.ok_or_else(|| {
+            broken.unwrap_or_else(|| {
+                Error::new(
+                    format!("no CUDA toolkit found{}", self.list(&tried)),
+                    "set CUDA_PATH to a toolkit's top folder, or run cargo through \
+                     `scripts/with-cuda` in a checkout of cuda-sys, which installs one",
+                )
+            })
+        })
+    }
+
+    /// In `chosen`, `scripts/with-cuda` names the toolkit that suits this machine.
+    fn installed(&self) -> Vec<PathBuf> {
+        let chosen = fs::read_to_string(self.store.join("chosen"));
+        vec![self.store.join(chosen.as_deref().unwrap_or("default").trim())]
     }
 
     fn list(&self, tried: &[String]) -> String {

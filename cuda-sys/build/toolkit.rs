@@ -63,6 +63,10 @@ impl Toolkit {
         Ok(None)
     }
 
+    pub fn compiles_kernels(&self) -> bool {
+        self.nvcc.is_some() && self.version >= 12000
+    }
+
     fn check(&self) -> Result<()> {
         let (major, minor) = (self.version / 1000, self.version % 1000 / 10);
         let headers =

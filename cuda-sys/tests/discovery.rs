@@ -55,9 +55,9 @@ impl Machine {
         let variable = |name: &str| {
             Some(variables.iter().find(|(key, _)| *key == name)?.1.replace('@', root).into())
         };
-        let last_resort = &self.path("last");
+        let store = &self.path("store");
         let search =
-            search::Search { variable: &variable, target, system_root: self.0.path(), last_resort };
+            search::Search { variable: &variable, target, system_root: self.0.path(), store };
         search.find().map_err(|error| error.to_string().replace(root, "@"))
     }
 }
@@ -133,13 +133,14 @@ fn the_order_is_the_documented_one() {
         "usr/local/cuda-13.10",
         "usr/local/cuda-13.2",
         "usr",
-        "last",
+        "store/13.5",
     ];
     let roots = [&["1", "2", "3", "4", "5", "6", "7"][..], &places].concat();
     let machine = Machine::new();
     for root in &roots {
         machine.toolkit(root);
     }
+    machine.toolkit("store/default").file("store/chosen", "13.5\n");
     for root in roots {
         assert_eq!(machine.find(X86, &variables).unwrap().root, machine.path(root));
         if variables.is_empty() {
@@ -153,6 +154,60 @@ fn the_order_is_the_documented_one() {
         error.starts_with("error: no CUDA toolkit") && error.contains("help: set CUDA_PATH"),
         "{error}"
     );
+}
+
+#[test]
+fn a_runtime_without_nvcc_is_used_only_when_no_whole_toolkit_follows() {
+    let machine = Machine::new();
+    let wheel = "venv/lib/python3.12/site-packages/nvidia/cu13";
+    fs::remove_file(machine.toolkit(wheel).path(wheel).join("bin/nvcc")).unwrap();
+    let root = || machine.find(X86, &[("VIRTUAL_ENV", "@/venv")]).unwrap().root;
+    assert_eq!(root(), machine.path(wheel));
+    machine.toolkit("store/default");
+    assert_eq!(root(), machine.path("store/default"));
+}
+
+/// Where the build finds a toolkit that compiles kernels, the script installs none, and the reverse.
+#[test]
+fn the_set_up_script_agrees() {
+    let wheel = "t/lib/python3.12/site-packages/nvidia/cu13";
+    let header = "include/cuda_runtime_api.h";
+    let mut outcomes = Vec::new();
+    for (root, variable, value) in [
+        ("t", "PATH", "@/t/bin"),
+        ("t", "CONDA_PREFIX", "@/t"),
+        (wheel, "VIRTUAL_ENV", "@/t"),
+        ("usr/local/cuda-13.0", "NONE", ""),
+        ("usr", "NONE", ""),
+    ] {
+        for (part, text) in [
+            ("other", Some("")),
+            ("bin/nvcc", None),
+            ("include/cuda_runtime.h", None),
+            ("include/crt/host_config.h", None),
+            ("lib/libcudart.so.13", None),
+            (header, Some("#define CUDART_VERSION 11050")),
+            (header, Some("#define CUDART_VERSION 12090")),
+        ] {
+            let machine = Machine::new();
+            let path = machine.toolkit(root).path(root).join(part);
+            text.map_or_else(|| fs::remove_file(&path), |text| fs::write(&path, text)).unwrap();
+            let build = machine.find(X86, &[(variable, value)]).is_ok_and(|t| t.compiles_kernels());
+
+            let top = machine.0.path().to_str().unwrap();
+            let script = std::process::Command::new("/bin/bash")
+                .args(["-c", r#". "$0" && has_toolkit "$1""#])
+                .args([concat!(env!("CARGO_MANIFEST_DIR"), "/../scripts/lib/find.sh"), top])
+                .env_clear()
+                .env("PATH", "/no/such/folder")
+                .env(variable, value.replace('@', top))
+                .output()
+                .unwrap();
+            assert_eq!(script.status.success(), build, "{root}, {part}: {script:?}");
+            outcomes.push(build);
+        }
+    }
+    assert_eq!(outcomes.iter().filter(|found| **found).count(), 5);
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! Builds the test kernels, the tracing shim and the samples' C twins.
 
 use std::collections::BTreeSet;
+use std::path::Path;
 use std::process::Command;
 use std::{env, fs};
 
@@ -17,13 +18,21 @@ fn main() {
         );
     }
 
-    let mut samples = Build::new();
+    // One architecture is enough here: this machine's, or without a driver, nvcc's default.
+    println!("cargo::rerun-if-env-changed=CUDAARCHS");
+    let mut base = Build::new();
+    if env::var("CUDAARCHS").unwrap_or_default().trim().is_empty() {
+        let has_driver = ["/dev/nvidiactl", "/dev/dxg"].iter().any(|path| Path::new(path).exists());
+        base.architectures(if has_driver { "native" } else { "OFF" });
+        base.flag("-Wno-deprecated-gpu-targets");
+    }
+
+    let mut samples = base.clone();
     for name in ["increment", "add"] {
         samples.file(format!("../kernels/{name}.cu")).header(format!("../kernels/{name}.h"));
     }
     samples.compile("kernels");
-    Build::new()
-        .file("cuda/fixtures.cu")
+    base.file("cuda/fixtures.cu")
         .file("cuda/inline.cu")
         .header("cuda/fixtures.h")
         .compile("fixtures");

@@ -1,0 +1,127 @@
+//! The set-up scripts, in a scratch checkout, with stand-ins for the installers and `nvidia-smi`.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Output};
+
+/// For pip and micromamba: notes the install, fills the folder, and exits with `STATUS`.
+const INSTALLER: &str = r#"
+while [ "$1" != --target ] && [ "$1" != --prefix ]; do [ $# -gt 0 ] || exit 0; shift; done
+mkdir -p "$2" && touch "$2/status${STATUS:-0}" && shift 2 && echo "$*" >>"${0%/*}/../installs"
+exit "${STATUS:-0}""#;
+
+const NVIDIA_SMI: &str = r#"
+[ -n "$DRIVER" ] || { echo "NVIDIA-SMI has failed"; exit 9; }
+for card in $CARDS; do case $1 in *driver_version) echo $DRIVER ;; *) echo $card ;; esac; done"#;
+
+const COMPILER: &str = r#"echo "$GLIBC $GCC __clang_major__""#;
+
+/// Its `bin` is the whole `PATH`, so that this machine's CUDA and conda stay out of it.
+fn checkout(name: &str) -> PathBuf {
+    let root = Path::new(env!("CARGO_TARGET_TMPDIR")).join(name);
+    let _ = fs::remove_dir_all(&root);
+    fs::create_dir_all(root.join("bin")).unwrap();
+    // Written by a child: a file that this process has open for writing cannot be executed.
+    let set_up = r#"cp -r "$0/../scripts" . && cd bin &&
+        sed -i "s|has_toolkit ''|has_toolkit /no/system|" ../scripts/with-cuda &&
+        for tool in bash sh env cat dirname flock ls mkdir mv readlink rm sed sort touch uname; do
+            ln -s "$(command -v $tool)"
+        done &&
+        while [ $# -gt 0 ]; do printf '#!/bin/sh\n%s\n' "$2" >"$1" && chmod +x "$1" && shift 2; done"#;
+    let status = Command::new("sh")
+        .current_dir(&root)
+        .args(["-c", set_up, env!("CARGO_MANIFEST_DIR"), "python3", INSTALLER])
+        .args(["micromamba", INSTALLER, "nvidia-smi", NVIDIA_SMI, "g++", COMPILER])
+        .status();
+    assert!(status.unwrap().success());
+    root
+}
+
+fn bash(root: &Path, command: &str) -> Output {
+    Command::new(root.join("bin/bash"))
+        .current_dir(root)
+        .env_clear()
+        .envs([("LIBCLANG_PATH", "/mine"), ("GLIBC", "36"), ("GCC", "12")])
+        .env("PATH", root.join("bin"))
+        .args(["-c", command])
+        .output()
+        .unwrap()
+}
+
+fn text(bytes: &[u8]) -> &str {
+    str::from_utf8(bytes).unwrap()
+}
+
+#[test]
+fn an_interrupted_install_is_redone_and_a_whole_one_is_not() {
+    let root = checkout("interrupted install");
+    let failed = bash(&root, "STATUS=1 scripts/toolkit default");
+    assert!(!failed.status.success() && text(&failed.stderr).contains("help:"));
+    assert!(!root.join(".cuda/default").exists());
+
+    assert!(bash(&root, "scripts/toolkit default && scripts/toolkit default").status.success());
+    assert_eq!(bash(&root, "ls .cuda/default").stdout, b"status0\n");
+    assert_eq!(fs::read_to_string(root.join("installs")).unwrap().lines().count(), 2);
+}
+
+#[test]
+fn with_nothing_missing_the_command_just_runs() {
+    let root = checkout("own toolkit");
+    let ran = bash(
+        &root,
+        r#"CUDA_PATH=/mine CXX=mine scripts/with-cuda sh -c 'echo "$0"; exit 7' 'a $b'"#,
+    );
+    assert_eq!((ran.status.code(), text(&ran.stdout), text(&ran.stderr)), (Some(7), "a $b\n", ""));
+    assert!(!root.join(".cuda").exists());
+}
+
+#[test]
+fn the_toolkit_suits_the_machine() {
+    let root = checkout("choice");
+    for (machine, expected) in [
+        ("", "default"),
+        ("DRIVER=580.65.06 CARDS=7.5 GLIBC=41 GCC=15", "default"),
+        ("DRIVER=590.48 CARDS=12.0 GLIBC=42", "13.5"),
+        ("GCC=16", "13.5"),
+        ("DRIVER=575.57.08 CARDS=8.9", "12.9"),
+        ("DRIVER=580.65.06 CARDS='12.0 6.1' GLIBC=40 GCC=14", "12.9"),
+        ("DRIVER=580.65.06 CARDS=6.1 GLIBC=41", "12.9-gcc"),
+        ("DRIVER=535.104 CARDS=8.6 GCC=15", "12.9-gcc"),
+    ] {
+        let ran = bash(&root, &format!("{machine} scripts/with-cuda cat .cuda/chosen"));
+        assert_eq!(text(&ran.stdout).trim(), expected, "{machine}: {ran:?}");
+        assert!(root.join(".cuda").join(expected).is_dir());
+    }
+    let installs = fs::read_to_string(root.join("installs")).unwrap();
+    assert_eq!(installs.lines().count(), 4);
+    assert!(installs.lines().all(|line| line.contains("nvtx") && line.contains("profiler")));
+}
+
+#[test]
+fn where_no_toolkit_would_work_nothing_is_downloaded() {
+    let root = checkout("refusals");
+    for (machine, words) in [
+        ("DRIVER=470.256.02 CARDS=8.0", ["470.256", "update the driver"]),
+        ("DRIVER=535.104 CARDS=3.7", ["3.7", "newer card"]),
+        ("GCC=17", ["version 17", "CXX"]),
+        ("DRIVER=550.54 CARDS=8.0 GLIBC=43 CXX=g++", ["glibc 2.43", "unset CXX"]),
+        ("CXX=absent", ["absent", "correct CXX"]),
+        ("rm bin/micromamba; DRIVER=550.54 CARDS=8.0", ["550.54", "install micromamba or conda"]),
+        ("DRIVER=580.65 CARDS=6.1", ["6.1", "install micromamba or conda"]),
+    ] {
+        let ran = bash(&root, &format!("{machine} scripts/with-cuda echo ran"));
+        let is_explained = words.iter().all(|word| text(&ran.stderr).contains(word));
+        assert!(ran.status.code() == Some(1) && ran.stdout.is_empty() && is_explained, "{ran:?}");
+        assert!(!root.join("installs").exists());
+    }
+}
+
+#[test]
+fn a_crate_elsewhere_is_told_where_the_toolkit_is() {
+    let root = checkout("elsewhere");
+    let ran = bash(&root, r#"cd bin && ../scripts/with-cuda sh -c 'echo "$CUDA_PATH"'"#);
+    assert_eq!(
+        Path::new(text(&ran.stdout).trim()),
+        root.canonicalize().unwrap().join(".cuda/default")
+    );
+}
