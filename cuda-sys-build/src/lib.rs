@@ -1,32 +1,36 @@
-//! Compiles a crate's CUDA kernels from its `build.rs`, with the toolkit that `cuda-sys` found,
-//! and declares them to Rust.
+//! Compiles a crate's CUDA code from its `build.rs`, with the toolkit that `cuda-sys` found, and
+//! declares it to Rust.
 //!
 //! ```no_run
 //! // in build.rs
-//! cuda_sys_build::Build::new().file("src/blur.cu").header("src/blur.h").compile("kernels");
+//! cuda_sys_build::Build::new().source("cuda/app.cu").compile("kernels");
 //! ```
 //!
-//! The crate then has `include!(concat!(env!("OUT_DIR"), "/kernels.rs"));`, which declares:
+//! The crate then has `include!(concat!(env!("OUT_DIR"), "/kernels.rs"));`, which declares the
+//! file's kernels, template instances, variables, types, constants, macros and host functions.
+//! nvcc confirms each fact that Rust is told. What it does not confirm, or Rust cannot express, is
+//! left out, and using it is a compile error that says why.
 //!
-//! - the kernels, host functions, types and constants of each [header](Build::header);
-//! - a static `name` for each `CUDA_SYS_KERNEL(name, kernel)` line in a `.cu` file, where `kernel`
-//!   may be a template instance, `static` or in a namespace;
-//! - a function `name()` for each `CUDA_SYS_VARIABLE(name, variable)` line, which returns the address
-//!   of a `__constant__`, `__device__` or `__managed__` variable.
-//!
-//! The crate must depend on `cuda-sys` directly. `docs/porting.md` in the repository is the guide.
+//! The crate must depend on `cuda-sys` directly. In the repository, `docs/porting.md` is the guide
+//! and `docs/declarations.md` the reference.
 
 #![warn(missing_docs)]
 
-mod architectures;
-mod declarations;
+mod compile;
+mod confirm;
 mod error;
-mod exports;
-mod nvcc;
+mod jobs;
+mod link;
+mod model;
+mod pipeline;
+mod read;
+mod stamp;
+mod system;
 mod toolkit;
+mod unit;
+mod write;
 
 use std::path::{Path, PathBuf};
-use std::{env, fs};
 
 use error::{Error, Result};
 use toolkit::Toolkit;
@@ -34,6 +38,8 @@ use toolkit::Toolkit;
 /// The kernels of one static library. Relative paths start at the crate's folder.
 #[derive(Clone, Debug, Default)]
 pub struct Build {
+    sources: Vec<PathBuf>,
+    instances: Vec<String>,
     files: Vec<PathBuf>,
     headers: Vec<PathBuf>,
     includes: Vec<PathBuf>,
@@ -50,14 +56,31 @@ impl Build {
         Self::default()
     }
 
-    /// Adds a `.cu` file.
+    /// Adds a `.cu`, `.cuh`, `.h` or `.cpp` file, unmodified. Rust gets what it and its headers
+    /// declare, except the toolkit's, the system's and those under a folder given as `-isystem`.
+    /// Its `main` is `c_main`.
+    pub fn source(&mut self, path: impl AsRef<Path>) -> &mut Self {
+        self.sources.push(path.as_ref().to_owned());
+        self
+    }
+
+    /// Adds an instance of a source's kernel template to those that the source itself uses, as in
+    /// `instance("reduce<double, 8>")`. Rust's names for numbers work too: `reduce<f64, 8>`.
+    pub fn instance(&mut self, instance: &str) -> &mut Self {
+        self.instances.push(instance.to_owned());
+        self
+    }
+
+    /// Adds a `.cu` file of which Rust gets only what a [header](Self::header) declares, and:
+    ///
+    /// - a static `name` for each `CUDA_SYS_KERNEL(name, kernel)` line;
+    /// - a function `name()`, which returns the address, for each `CUDA_SYS_VARIABLE(name, variable)`.
     pub fn file(&mut self, path: impl AsRef<Path>) -> &mut Self {
         self.files.push(path.as_ref().to_owned());
         self
     }
 
-    /// Adds a header whose declarations Rust gets. libclang reads it as host C++, so it should hold
-    /// no device code. The file that defines a kernel must include the header that declares it.
+    /// Adds a header whose declarations Rust gets. A [file](Self::file) must include it.
     pub fn header(&mut self, path: impl AsRef<Path>) -> &mut Self {
         self.headers.push(path.as_ref().to_owned());
         self
@@ -114,21 +137,10 @@ impl Build {
 
     fn try_compile(&self, name: &str) -> Result<()> {
         let toolkit = Toolkit::from_metadata()?;
-        toolkit.print_cfgs();
         self.check_inputs(name)?;
-
-        let out = PathBuf::from(env::var_os("OUT_DIR").expect("cargo sets OUT_DIR"));
-        let scratch = out.join(format!("{name}.objects"));
-        fs::create_dir_all(&scratch).map_err(error::io(&scratch))?;
-
-        let nvcc = nvcc::Nvcc::new(self, &toolkit, &scratch)?;
-        let files = self.files.iter().enumerate();
-        let objects =
-            files.map(|(index, file)| nvcc.compile(file, index)).collect::<Result<Vec<_>>>()?;
-        let code = declarations::generate(self, name, &nvcc.preprocessor_args(), &objects)?;
-        let path = out.join(format!("{name}.rs"));
-        fs::write(&path, code).map_err(error::io(&path))?;
-        nvcc.archive(name, &objects)
+        pipeline::run(self, name, &toolkit)?;
+        toolkit.print_cfgs();
+        Ok(())
     }
 
     fn check_inputs(&self, name: &str) -> Result<()> {
@@ -136,12 +148,16 @@ impl Build {
             let help = "use letters, digits, `_` and `-`, as in `compile(\"kernels\")`";
             return Err(Error::new(format!("{name:?} cannot name a library"), help));
         }
-        if self.files.is_empty() {
-            return Err(Error::new("there is nothing to compile", "add a `.cu` file with `file`"));
+        if self.files.is_empty() && self.sources.is_empty() {
+            return Err(Error::new(
+                "there is nothing to compile",
+                "add a `.cu` file with `source`",
+            ));
         }
         match self
             .files
             .iter()
+            .chain(&self.sources)
             .chain(&self.headers)
             .chain(&self.includes)
             .find(|path| !path.exists())

@@ -6,12 +6,14 @@ use std::path::PathBuf;
 use crate::error::{Error, Result};
 
 pub struct Toolkit {
-    root: String,
+    pub root: PathBuf,
     nvcc: Option<PathBuf>,
     /// Major and minor.
-    version: (u32, u32),
+    pub version: (u32, u32),
     pub include: Vec<PathBuf>,
     pub lib_dir: PathBuf,
+    /// A file with each name that `use cuda_sys::*` brings, one to a line.
+    pub names: PathBuf,
 }
 
 impl Toolkit {
@@ -20,17 +22,18 @@ impl Toolkit {
         let toolkit = || {
             let version: u32 = read("VERSION")?.parse().ok()?;
             Some(Self {
-                root: read("ROOT")?,
+                root: read("ROOT")?.into(),
                 nvcc: read("NVCC").map(PathBuf::from),
                 version: (version / 1000, version % 1000 / 10),
                 include: env::split_paths(&read("INCLUDE")?).collect(),
                 lib_dir: read("LIB_DIR")?.into(),
+                names: read("PRIVATE_NAMES")?.into(),
             })
         };
         toolkit().ok_or_else(|| {
             Error::new(
                 "cargo describes the CUDA toolkit only to crates that depend on cuda-sys directly",
-                "add cuda-sys to this crate's [dependencies] (not [build-dependencies])",
+                "add cuda-sys to this crate's [dependencies] (not [build-dependencies]), from the same place as cuda-sys-build",
             )
         })
     }
@@ -43,17 +46,16 @@ impl Toolkit {
             None => "has no bin/nvcc",
         };
         Err(Error::new(
-            format!("the CUDA {major}.{minor} toolkit at {} {problem}", self.root),
+            format!("the CUDA {major}.{minor} toolkit at {} {problem}", self.root.display()),
             "set CUDA_PATH to a whole toolkit, 12.0 or later (pip's wheels have nvcc from 13.0 on)",
         ))
     }
 
     pub fn print_cfgs(&self) {
-        for (name, holds) in cfgs(self.version) {
-            println!("cargo::rustc-check-cfg=cfg({name})");
-            if holds {
-                println!("cargo::rustc-cfg={name}");
-            }
+        let all: Vec<String> = cfgs(self.version).map(|(name, _)| name).collect();
+        println!("cargo::rustc-check-cfg=cfg({})", all.join(", "));
+        for (name, _) in cfgs(self.version).filter(|(_, holds)| *holds) {
+            println!("cargo::rustc-cfg={name}");
         }
     }
 }

@@ -52,8 +52,11 @@ fn run() -> Result<()> {
 
     let headers = headers::Headers::read(&toolkit.include)?;
     let (legacy, per_thread) = clang::translate(&toolkit, &headers)?;
-    let (bindings, per_thread) = render::render(legacy, per_thread, &headers);
-    for (name, code) in [("bindings.rs", bindings), ("per_thread.rs", per_thread)] {
+    let [bindings, per_thread, names] = render::render(legacy, per_thread, &headers);
+    // For cuda-sys-build alone: the names that it leaves to this crate.
+    println!("cargo::metadata=private_names={}", out.join("names").display());
+    for (name, code) in [("bindings.rs", bindings), ("per_thread.rs", per_thread), ("names", names)]
+    {
         let path = out.join(name);
         fs::write(&path, code).map_err(error::io(&path))?;
     }

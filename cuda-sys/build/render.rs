@@ -13,12 +13,8 @@ use crate::macros::{self, Meaning};
 
 type Macros = BTreeMap<String, Meaning>;
 
-/// Returns the source of the crate's root and of `per_thread`.
-pub fn render(
-    mut root: Vec<Item>,
-    mut per_thread: Vec<Item>,
-    headers: &Headers,
-) -> (String, String) {
+/// Returns the source of the crate's root and of `per_thread`, and the root's names, one to a line.
+pub fn render(mut root: Vec<Item>, mut per_thread: Vec<Item>, headers: &Headers) -> [String; 3] {
     let mut macros = macros::extract(&mut root);
     let per_thread_macros = macros::extract(&mut per_thread);
 
@@ -28,14 +24,16 @@ pub fn render(
     names.extend(made.map(|name| format!("make_{name}")).collect::<Vec<_>>());
     names.extend(macros.keys().cloned());
 
+    let list = names.join("\n");
     let mut docs = Docs::new(names);
     for item in root.iter_mut().chain(&mut per_thread) {
         docs.visit_item_mut(item);
     }
-    (
+    [
         render_root(root, &macros, headers, &docs),
         render_per_thread(&per_thread, &per_thread_macros, headers, &docs),
-    )
+        list,
+    ]
 }
 
 fn render_root(root: Vec<Item>, macros: &Macros, headers: &Headers, docs: &Docs) -> String {

@@ -8,7 +8,8 @@ use core::marker::PhantomData;
 ///
 /// The configuration is `<<<grid, block>>>`, optionally with the bytes of dynamic shared memory and
 /// then a stream. `grid` and `block` are a [`dim3`](crate::dim3), a `u32` or a tuple of two or
-/// three. The kernel is a path, or any expression in parentheses. The arguments are checked as by
+/// three. The kernel is a path, a template's instance such as `reduce::<f32, 256>`, or any
+/// expression in parentheses. The arguments are checked as by
 /// [`kernel_params!`](crate::kernel_params).
 ///
 /// ```no_run
@@ -70,6 +71,7 @@ macro_rules! kernel_params {
     (($kernel:expr) ($($argument:expr),* $(,)?)) => {
         $crate::__kernel_params!($kernel, [] $($argument,)*)
     };
+    ($($call:tt)+) => { $crate::__kernel_params!(@split [] $($call)+) };
 }
 
 #[doc(hidden)]
@@ -90,7 +92,7 @@ macro_rules! __launch {
     };
     (@fill [$launch:path, $kernel:expr] $arguments:tt
         $grid:expr, $block:expr, $shared:expr, $stream:expr) => {
-        match ($kernel, $crate::dim3::from($grid), $crate::dim3::from($block), $shared, $stream) {
+        match ($crate::__kernel!($kernel), $crate::dim3::from($grid), $crate::dim3::from($block), $shared, $stream) {
             (__kernel, __grid, __block, __shared, __stream) => $launch(
                 __kernel as *const ::core::ffi::c_void,
                 __grid,
@@ -101,6 +103,12 @@ macro_rules! __launch {
             ),
         }
     };
+    (@kernel $launch:path, [$($kernel:tt)+] <<< $($rest:tt)+) => {
+        $crate::__launch!(@gather [$launch, $($kernel)+] [] $($rest)+)
+    };
+    (@kernel $launch:path, [$($kernel:tt)*] $next:tt $($rest:tt)*) => {
+        $crate::__launch!(@kernel $launch, [$($kernel)* $next] $($rest)*)
+    };
     (@$step:ident $($malformed:tt)*) => { $crate::__launch!() };
     ($launch:path, $($kernel:ident)::+ <<< $($rest:tt)+) => {
         $crate::__launch!(@gather [$launch, $($kernel)::+] [] $($rest)+)
@@ -108,6 +116,7 @@ macro_rules! __launch {
     ($launch:path, ($kernel:expr) <<< $($rest:tt)+) => {
         $crate::__launch!(@gather [$launch, $kernel] [] $($rest)+)
     };
+    ($launch:path, $($rest:tt)+) => { $crate::__launch!(@kernel $launch, [] $($rest)+) };
     ($($malformed:tt)*) => {
         ::core::compile_error!(
             "write `launch!(kernel<<<grid, block>>>(arguments))`; \
@@ -119,13 +128,23 @@ macro_rules! __launch {
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __kernel_params {
+    // A path with generic arguments cannot be followed by `(`, so it is gathered token by token.
+    (@split [$($kernel:tt)+] ($($argument:expr),* $(,)?)) => {
+        $crate::__kernel_params!($($kernel)+, [] $($argument,)*)
+    };
+    (@split [$($kernel:tt)*] $next:tt $($rest:tt)*) => {
+        $crate::__kernel_params!(@split [$($kernel)* $next] $($rest)*)
+    };
+    (@split $($malformed:tt)*) => {
+        ::core::compile_error!("write `kernel_params!(kernel(arguments))`")
+    };
     // Each step makes a fresh `__value` and `__parameter`, which hygiene keeps apart. It does not
     // keep a binding from clashing with a user's static, hence the underscores.
     ($kernel:expr, [$($named:tt)*] $next:expr, $($rest:tt)*) => {
         $crate::__kernel_params!($kernel, [$($named)* (__value __parameter $next)] $($rest)*)
     };
     ($kernel:expr, [$(($value:ident $parameter:ident $argument:expr))*]) => {
-        match ($kernel, $(&$argument,)*) {
+        match ($crate::__kernel!($kernel), $(&$argument,)*) {
             (__kernel, $($value,)*) => {
                 // The closure never runs. It makes the compiler count the parameters and infer
                 // their types before it sees the arguments, so that no coercion hides a mismatch.
@@ -136,6 +155,17 @@ macro_rules! __kernel_params {
             }
         }
     };
+}
+
+/// A template's instance is a Rust function that returns the kernel. Any other kernel is itself.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __kernel {
+    ($kernel:expr) => {{
+        #[allow(unused_imports)]
+        use $crate::__private::NoInstance as _;
+        $crate::__private::Named($kernel).__kernel()
+    }};
 }
 
 /// One entry of the array that [`kernel_params!`](crate::kernel_params) builds: a `void *` that
@@ -156,6 +186,27 @@ pub mod __private {
     pub trait PassesAs<P> {}
     impl<T> PassesAs<T> for T {}
     impl<T> PassesAs<*const T> for *mut T {}
+
+    pub struct Named<K>(pub K);
+
+    // No `extern "C"` function is `FnOnce`, and a method of the type itself wins where it applies.
+    impl<K, F: FnOnce() -> K> Named<F> {
+        #[inline(always)]
+        pub fn __kernel(self) -> K {
+            self.0()
+        }
+    }
+
+    pub trait NoInstance<K> {
+        fn __kernel(self) -> K;
+    }
+
+    impl<K> NoInstance<K> for Named<K> {
+        #[inline(always)]
+        fn __kernel(self) -> K {
+            self.0
+        }
+    }
 
     pub fn infer<P>(_: PhantomData<P>) -> P {
         unreachable!("only type-checked")

@@ -1,7 +1,5 @@
 //! CMake's spelling of GPU architectures, as nvcc flags.
 
-use regex::Regex;
-
 use crate::error::{Error, Result};
 
 /// `source` says where `list` came from, for the error.
@@ -22,12 +20,9 @@ pub fn flags(list: &str, source: &str) -> Result<Vec<String>> {
         _ => {}
     }
 
-    let pattern =
-        Regex::new(r"^(?:sm_?)?([0-9]{1,2})\.?([0-9][af]?)(-real|-virtual)?$").expect("valid");
     let mut flags = Vec::new();
     for entry in entries {
-        let parts = pattern.captures(entry).ok_or_else(|| refuse(entry))?;
-        let number = format!("{}{}", &parts[1], &parts[2]);
+        let number = number(entry).ok_or_else(|| refuse(entry))?;
         for (code, unless) in [("sm", "-virtual"), ("compute", "-real")] {
             if !entry.ends_with(unless) {
                 flags.push(format!("-gencode=arch=compute_{number},code={code}_{number}"));
@@ -35,6 +30,26 @@ pub fn flags(list: &str, source: &str) -> Result<Vec<String>> {
         }
     }
     Ok(flags)
+}
+
+/// The `90a` of `sm_9.0a-real`.
+fn number(entry: &str) -> Option<String> {
+    let bare = entry.strip_suffix("-real").or(entry.strip_suffix("-virtual")).unwrap_or(entry);
+    let bare = bare.strip_prefix("sm_").or(bare.strip_prefix("sm")).unwrap_or(bare);
+    let digits = bare.strip_suffix(['a', 'f']).unwrap_or(bare);
+    let (major, minor) = digits.split_at_checked(digits.len().checked_sub(1)?)?;
+    let major = major.strip_suffix('.').unwrap_or(major);
+    let is_number = major.chars().chain(minor.chars()).all(|c| c.is_ascii_digit());
+    (is_number && (1..=2).contains(&major.len())).then(|| bare.replace('.', ""))
+}
+
+/// For `-dlto`, with which nvcc refuses `-gencode` flags that ask for machine code.
+pub fn for_link_time_optimisation(flags: &[String]) -> Vec<String> {
+    let intermediate =
+        |flag: &String| flag.replace("code=sm_", "code=lto_").replace("code=compute_", "code=lto_");
+    let mut flags: Vec<String> = flags.iter().map(intermediate).collect();
+    flags.dedup();
+    flags
 }
 
 #[cfg(test)]

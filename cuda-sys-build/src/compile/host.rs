@@ -1,0 +1,65 @@
+//! nvcc's host compiler and its flags, as cc chooses them.
+//!
+//! cc's own CUDA mode is not used: that takes nvcc from `PATH`, adds `-G` with debug info and
+//! `--device-c` with a second file, and links a runtime of its own.
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+
+use crate::error::{Error, Result};
+
+pub struct Host {
+    pub program: PathBuf,
+    pub flags: Vec<String>,
+    /// The `17` of a `-std=c++17` in `CXXFLAGS`, which nvcc's own front end must know of.
+    pub standard: Option<String>,
+    pub environment: Vec<(OsString, OsString)>,
+    pub is_msvc: bool,
+}
+
+impl Host {
+    /// `named` is the compiler that the user gave nvcc, if any.
+    pub fn new(named: Option<&Path>) -> Result<Self> {
+        const END: &str = "CUDA_SYS_END_OF_FLAGS";
+        let mut cc = cc::Build::new();
+        cc.cpp(true).warnings(false).define(END, None);
+        // Given a folder, nvcc runs the gcc in it.
+        if let Some(named) = named {
+            cc.compiler(if named.is_dir() { named.join("g++") } else { named.to_owned() });
+        }
+        // cc puts CPPFLAGS and CXXFLAGS after the defines. Plain nvcc reads neither, and only the
+        // second is documented to apply, so that one is asked for again. It may well be unset.
+        let _ = cc.try_flags_from_environment("CXXFLAGS");
+        let tool = cc.try_get_compiler().map_err(cc_error)?;
+        let all = tool.args().iter().map(|flag| flag.to_string_lossy().into_owned());
+        let mut flags: Vec<String> = all.take_while(|flag| !flag.ends_with(END)).collect();
+
+        // `warnings(false)` keeps `-Wall` out, but also turns off the warnings that a user asks for.
+        if let Some(index) = flags.iter().position(|flag| flag == "-w" || flag == "-W0") {
+            flags.remove(index);
+        }
+        let standard = flags.iter().rev().find_map(|flag| standard(flag));
+        flags.retain(|flag| self::standard(flag).is_none());
+        if !tool.is_like_msvc() {
+            // Symbols can be renamed only in machine code, and unused code must be droppable.
+            flags.extend(["-fno-lto", "-ffunction-sections", "-fdata-sections"].map(String::from));
+        }
+        Ok(Self {
+            program: named.unwrap_or(tool.path()).to_owned(),
+            environment: tool.get_envs().map(|(name, value)| (name.into(), value.into())).collect(),
+            is_msvc: tool.is_like_msvc(),
+            flags,
+            standard,
+        })
+    }
+}
+
+fn standard(flag: &str) -> Option<String> {
+    let (_, year) = flag.trim_start_matches(['-', '/']).strip_prefix("std")?.split_once("++")?;
+    let drafts = [("0x", "11"), ("1y", "14"), ("1z", "17"), ("2a", "20"), ("2b", "23")];
+    Some(drafts.iter().find(|(draft, _)| *draft == year).map_or(year, |(_, year)| year).to_owned())
+}
+
+pub fn cc_error(error: cc::Error) -> Error {
+    Error::new(error.to_string(), "install a C++ toolchain (`g++`), or name one with CXX and AR")
+}

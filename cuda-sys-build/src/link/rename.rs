@@ -1,0 +1,118 @@
+//! Gives each symbol that a library defines a suffix of that library's own.
+//!
+//! The old name stays as a weak alias, for code that reaches a symbol by it. Device code has its
+//! own names, inside each object, and needs no renaming.
+
+use std::collections::{BTreeSet, HashMap, HashSet};
+use std::path::PathBuf;
+use std::process::Command;
+
+use super::{HELP, Symbol};
+use crate::compile::Dialect;
+use crate::error::Result;
+use crate::stamp::{Stamp, version_of};
+use crate::system::{self, digest};
+
+pub struct Object {
+    pub path: PathBuf,
+    pub symbols: Vec<Symbol>,
+    /// The symbols that Rust names, which must be global.
+    pub exported: BTreeSet<String>,
+    /// Differs from that of the library's other objects.
+    pub tag: String,
+}
+
+pub struct Renaming<'a> {
+    objects: &'a [Object],
+    suffix: &'a str,
+    shared: HashSet<&'a str>,
+    /// For each object, the symbols that are its alone.
+    private: Vec<HashSet<&'a str>>,
+    /// Defined by several objects, though C++ allows one definition.
+    pub duplicates: HashSet<String>,
+}
+
+/// The process must have one of each of these, such as a locale facet's number.
+fn is_singleton(symbol: &Symbol) -> bool {
+    let is_standard = ["_ZSt", "_ZNSt", "_ZZNSt", "_ZZNKSt", "_ZGVNSt", "_ZGVZNSt", "_ZGVZNKSt"]
+        .iter()
+        .any(|start| symbol.name.starts_with(start));
+    symbol.name.starts_with("DW.ref.") || is_standard && !symbol.is_function && !symbol.is_group()
+}
+
+impl<'a> Renaming<'a> {
+    pub fn new(objects: &'a [Object], suffix: &'a str) -> Self {
+        let all = || objects.iter().flat_map(|object| &object.symbols);
+        let mut counts: HashMap<&str, usize> = HashMap::new();
+        all()
+            .filter(|symbol| symbol.is_strong())
+            .for_each(|symbol| *counts.entry(&symbol.name).or_default() += 1);
+        let duplicates: HashSet<String> = counts
+            .into_iter()
+            .filter(|(_, count)| *count > 1)
+            .map(|(name, _)| name.to_owned())
+            .collect();
+
+        let is_shared = |symbol: &&Symbol| {
+            symbol.is_shared() && !is_singleton(symbol) && !duplicates.contains(&symbol.name)
+        };
+        let shared = all().filter(is_shared).map(|symbol| symbol.name.as_str()).collect();
+        let private = objects.iter().map(|object| {
+            let is_private = |symbol: &&Symbol| match symbol.is_shared() {
+                true => duplicates.contains(&symbol.name),
+                false => symbol.is_defined() && object.exported.contains(&symbol.name),
+            };
+            object.symbols.iter().filter(is_private).map(|symbol| symbol.name.as_str()).collect()
+        });
+        Self { private: private.collect(), objects, suffix, shared, duplicates }
+    }
+
+    /// The final name of what the object with this index calls `symbol`. Debuggers and profilers
+    /// still demangle it, and show the suffix as that of a clone.
+    pub fn name(&self, object: usize, symbol: &str) -> String {
+        if self.private[object].contains(symbol) {
+            format!("{symbol}.{}_{}", self.suffix, self.objects[object].tag)
+        } else if self.shared.contains(symbol) {
+            format!("{symbol}.{}", self.suffix)
+        } else {
+            symbol.to_owned()
+        }
+    }
+
+    /// Returns the renamed copy of the object with this index.
+    pub fn apply(&self, index: usize, dialect: &Dialect) -> Result<PathBuf> {
+        let object = &self.objects[index];
+        let Some(objcopy) = dialect.binutils.get(1) else { return Ok(object.path.clone()) };
+        let (mut renames, mut flags, mut seen) = (String::new(), String::new(), HashSet::new());
+        for symbol @ Symbol { name, section, offset, .. } in &object.symbols {
+            let new = self.name(index, name);
+            if new == *name || !seen.insert(name) {
+                continue;
+            }
+            renames += &format!("{name} {new}\n");
+            if symbol.is_shared() && !symbol.is_group() && !section.starts_with('*') {
+                let kind = if symbol.is_function { "function" } else { "object" };
+                flags += &format!("--add-symbol={name}={section}:0x{offset},weak,{kind}\n");
+            } else if object.exported.contains(name) && symbol.is_defined() {
+                flags += &format!("--globalize-symbol={new}\n");
+            }
+        }
+
+        let file =
+            |extension: &str| object.path.with_file_name(format!("{}.{extension}", object.tag));
+        let (renamed, stamp) = (file("o"), file("renamed"));
+        let key = |renamed: &PathBuf| {
+            digest((&renames, &flags, version_of(&object.path), version_of(renamed)))
+        };
+        if !Stamp::load(&stamp).is_fresh(&key(&renamed)) {
+            system::write(&file("renames"), &renames)?;
+            system::write(&file("flags"), &flags)?;
+            let mut command = Command::new(objcopy);
+            command.arg("--redefine-syms").arg(file("renames"));
+            command.args((!flags.is_empty()).then(|| format!("@{}", file("flags").display())));
+            system::output(command.arg(&object.path).arg(&renamed), HELP)?;
+            Stamp::new(&key(&renamed)).save(&stamp)?;
+        }
+        Ok(renamed)
+    }
+}

@@ -1,0 +1,90 @@
+//! Variables, files and commands, with errors that a user can act on.
+
+use std::collections::BTreeSet;
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::path::{Path, PathBuf};
+use std::process::{Command, Output};
+use std::sync::Mutex;
+use std::{env, fs};
+
+use crate::error::{self, Error, Result};
+
+/// Reads a variable and has cargo rerun the build script when it changes. Blank counts as unset.
+pub fn variable(name: &str) -> Option<String> {
+    println!("cargo::rerun-if-env-changed={name}");
+    env::var(name).ok().filter(|value| !value.trim().is_empty())
+}
+
+/// A variable that cargo gives every build script.
+pub fn from_cargo(name: &str) -> String {
+    env::var(name).unwrap_or_else(|_| {
+        let help = "call cuda-sys-build from a build script, in a folder whose path is UTF-8";
+        error::or_exit(Err(Error::new(format!("cannot read {name}"), help)))
+    })
+}
+
+/// Letters and digits that stand for `value`.
+pub fn digest(value: impl Hash) -> String {
+    let mut hasher = DefaultHasher::new();
+    value.hash(&mut hasher);
+    format!("{:016x}", hasher.finish())
+}
+
+pub fn read(path: &Path) -> Result<String> {
+    Ok(String::from_utf8_lossy(&fs::read(path).map_err(error::io(path))?).into_owned())
+}
+
+/// Leaves a file that has this text already, and with it its modification time, alone.
+pub fn write(path: &Path, text: &str) -> Result<()> {
+    if fs::read(path).is_ok_and(|old| old == text.as_bytes()) {
+        return Ok(());
+    }
+    fs::write(path, text).map_err(error::io(path))
+}
+
+pub fn create_folder(path: &Path) -> Result<()> {
+    fs::create_dir_all(path).map_err(error::io(path))
+}
+
+/// Where the shell would find `program`, looking in `first` before `PATH`.
+pub fn locate(program: &Path, first: &Path) -> Option<PathBuf> {
+    if program.components().count() > 1 {
+        return Some(program.to_owned());
+    }
+    let path = env::var_os("PATH").unwrap_or_default();
+    let folders = std::iter::once(first.to_owned()).chain(env::split_paths(&path));
+    folders.map(|folder| folder.join(program)).find(|path| path.is_file())
+}
+
+pub fn run(command: &mut Command, help: &str) -> Result<Output> {
+    command.output().map_err(|error| {
+        Error::new(format!("cannot run {}: {error}", command.get_program().display()), help)
+    })
+}
+
+/// What a command that must succeed prints, to stdout and then to stderr.
+pub fn output(command: &mut Command, help: &str) -> Result<[String; 2]> {
+    let Output { status, stdout, stderr } = run(command, help)?;
+    let texts = [stdout, stderr].map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
+    if !status.success() {
+        let cause = format!("{} failed:\n{}", command.get_program().display(), texts[1]);
+        return Err(Error::new(cause, help));
+    }
+    Ok(texts)
+}
+
+/// Has cargo rerun the build script when the file changes, unless the script itself writes it.
+pub fn watch(path: &Path) {
+    if !path.starts_with(from_cargo("OUT_DIR")) {
+        println!("cargo::rerun-if-changed={}", path.display());
+    }
+}
+
+/// Shows each of these once, even if several files or libraries have it.
+pub fn warn(warnings: &[String]) {
+    static SHOWN: Mutex<BTreeSet<String>> = Mutex::new(BTreeSet::new());
+    let mut shown = SHOWN.lock().expect("nothing panics while holding it");
+    for warning in warnings.iter().filter(|warning| shown.insert((*warning).clone())) {
+        warning.lines().for_each(|line| println!("cargo::warning={line}"));
+    }
+}
