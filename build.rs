@@ -1,8 +1,6 @@
 fn main() {
     cuda_sys_build::Build::new()
-        .file("kernels/increment.cu")
-        .header("kernels/increment.h")
-        .file("kernels/add.cu")
-        .header("kernels/add.h")
+        .source("kernels/increment.cu")
+        .source("kernels/add.cu")
         .compile("kernels");
 }

@@ -3,6 +3,7 @@
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
 use std::sync::{LazyLock, mpsc};
 use std::thread;
+use std::time::Duration;
 
 use jobserver::{Acquired, Client};
 
@@ -69,8 +70,19 @@ impl Drop for Job {
 
 /// Up to `most` jobs that nothing else wants now, for a compiler's own threads.
 pub fn spare(most: usize) -> Vec<Acquired> {
-    let Some(cargo) = CARGO.as_ref().filter(|_| WAITING.load(SeqCst) == 0) else {
+    let free = |cargo: &Client| cargo.available().unwrap_or(0).min(most);
+    let Some(cargo) = CARGO.as_ref().filter(|cargo| WAITING.load(SeqCst) == 0 && free(cargo) > 0)
+    else {
         return Vec::new();
     };
-    (0..most).map_while(|_| cargo.try_acquire().ok().flatten()).collect()
+    // Another process may take them first, and `try_acquire` does not work on every kernel.
+    let (sender, jobs) = mpsc::channel();
+    let Ok(helper) = cargo.clone().into_helper_thread(move |job| drop(sender.send(job))) else {
+        return Vec::new();
+    };
+    let next = |_| {
+        helper.request_token();
+        jobs.recv_timeout(Duration::from_millis(20)).ok()?.ok()
+    };
+    (0..free(cargo)).map_while(next).collect()
 }

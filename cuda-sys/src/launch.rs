@@ -7,10 +7,10 @@ use core::marker::PhantomData;
 /// its status.
 ///
 /// The configuration is `<<<grid, block>>>`, optionally with the bytes of dynamic shared memory and
-/// then a stream. `grid` and `block` are a [`dim3`](crate::dim3), a `u32` or a tuple of two or
-/// three. The kernel is a path, a template's instance such as `reduce::<f32, 256>`, or any
-/// expression in parentheses. The arguments are checked as by
-/// [`kernel_params!`](crate::kernel_params).
+/// then a stream, which may be a literal `0`. `grid` and `block` are a [`dim3`](crate::dim3), an
+/// integer or a tuple of two or three; one that is negative or too large fails the launch. The
+/// kernel is a path, a template's instance such as `reduce::<f32, 256>`, or any expression in
+/// parentheses. The arguments are checked as by [`kernel_params!`](crate::kernel_params).
 ///
 /// ```no_run
 /// # use cuda_sys::*;
@@ -65,9 +65,6 @@ macro_rules! __launch_per_thread {
 /// ```
 #[macro_export]
 macro_rules! kernel_params {
-    ($($kernel:ident)::+ ($($argument:expr),* $(,)?)) => {
-        $crate::__kernel_params!($($kernel)::+, [] $($argument,)*)
-    };
     (($kernel:expr) ($($argument:expr),* $(,)?)) => {
         $crate::__kernel_params!($kernel, [] $($argument,)*)
     };
@@ -90,9 +87,18 @@ macro_rules! __launch {
     (@fill $call:tt $arguments:tt $grid:expr, $block:expr, $shared:expr) => {
         $crate::__launch!(@fill $call $arguments $grid, $block, $shared, ::core::ptr::null_mut())
     };
+    (@fill $call:tt $arguments:tt $grid:expr, $block:expr, $shared:expr, 0) => {
+        $crate::__launch!(@fill $call $arguments $grid, $block, $shared, ::core::ptr::null_mut())
+    };
     (@fill [$launch:path, $kernel:expr] $arguments:tt
         $grid:expr, $block:expr, $shared:expr, $stream:expr) => {
-        match ($crate::__kernel!($kernel), $crate::dim3::from($grid), $crate::dim3::from($block), $shared, $stream) {
+        match (
+            $crate::__convert!(__kernel, $kernel),
+            $crate::__convert!(__extent, $grid),
+            $crate::__convert!(__extent, $block),
+            $crate::__convert!(__bytes, $shared),
+            $stream,
+        ) {
             (__kernel, __grid, __block, __shared, __stream) => $launch(
                 __kernel as *const ::core::ffi::c_void,
                 __grid,
@@ -110,9 +116,6 @@ macro_rules! __launch {
         $crate::__launch!(@kernel $launch, [$($kernel)* $next] $($rest)*)
     };
     (@$step:ident $($malformed:tt)*) => { $crate::__launch!() };
-    ($launch:path, $($kernel:ident)::+ <<< $($rest:tt)+) => {
-        $crate::__launch!(@gather [$launch, $($kernel)::+] [] $($rest)+)
-    };
     ($launch:path, ($kernel:expr) <<< $($rest:tt)+) => {
         $crate::__launch!(@gather [$launch, $kernel] [] $($rest)+)
     };
@@ -138,88 +141,46 @@ macro_rules! __kernel_params {
     (@split $($malformed:tt)*) => {
         ::core::compile_error!("write `kernel_params!(kernel(arguments))`")
     };
-    // Each step makes a fresh `__value` and `__parameter`, which hygiene keeps apart. It does not
+    // Each step makes three fresh names, which hygiene keeps apart. It does not
     // keep a binding from clashing with a user's static, hence the underscores.
     ($kernel:expr, [$($named:tt)*] $next:expr, $($rest:tt)*) => {
-        $crate::__kernel_params!($kernel, [$($named)* (__value __parameter $next)] $($rest)*)
+        $crate::__kernel_params!($kernel, [$($named)* (__value __parameter __type $next)] $($rest)*)
     };
-    ($kernel:expr, [$(($value:ident $parameter:ident $argument:expr))*]) => {
-        match ($crate::__kernel!($kernel), $(&$argument,)*) {
+    ($kernel:expr, [$(($value:ident $parameter:ident $type:ident $argument:expr))*]) => {
+        match ($crate::__convert!(__kernel, $kernel), $(#[allow(static_mut_refs)] &$argument,)*) {
             (__kernel, $($value,)*) => {
-                // The closure never runs. It makes the compiler count the parameters and infer
-                // their types before it sees the arguments, so that no coercion hides a mismatch.
-                $(let $parameter = ::core::marker::PhantomData;)*
-                #[allow(unused_unsafe)]
-                let _ = || -> () { unsafe { __kernel($($crate::__private::infer($parameter)),*) } };
-                $crate::__private::array([$($crate::__private::param($parameter, $value)),*])
+                $(let ($parameter, $type) = (::core::marker::PhantomData, ::core::marker::PhantomData);)*
+                // This is only type-checked. The compiler counts the parameters and infers their
+                // types before it sees the arguments, so that no coercion hides a mismatch. Each
+                // argument is passed as the user wrote it, so that an error points there.
+                #[allow(unreachable_code, unused_unsafe)]
+                if false {
+                    $crate::__private::never();
+                    let () = unsafe { __kernel($($crate::__private::infer($parameter)),*) };
+                    $($crate::__private::same($type, $crate::__private::check($parameter, $argument));)*
+                }
+                $crate::__private::array([$($crate::__private::param($type, $value)),*])
             }
         }
     };
 }
 
-/// A template's instance is a Rust function that returns the kernel. Any other kernel is itself.
 #[doc(hidden)]
 #[macro_export]
-macro_rules! __kernel {
-    ($kernel:expr) => {{
-        #[allow(unused_imports)]
-        use $crate::__private::NoInstance as _;
-        $crate::__private::Named($kernel).__kernel()
-    }};
+macro_rules! __convert {
+    ($method:ident, $value:expr) => {
+        match $crate::__private::Given($value) {
+            __given => {
+                #[allow(unused_imports)]
+                use $crate::__private::{OtherBytes as _, OtherExtent as _, OtherKernel as _};
+                __given.$method()
+            }
+        }
+    };
 }
 
 /// One entry of the array that [`kernel_params!`](crate::kernel_params) builds: a `void *` that
 /// borrows its argument.
 #[repr(transparent)]
 #[derive(Clone, Copy, Debug)]
-pub struct KernelParam<'a>(*const c_void, PhantomData<&'a ()>);
-
-/// For the macros only, and free to change in any release.
-#[doc(hidden)]
-pub mod __private {
-    use super::{KernelParam, PhantomData};
-
-    #[diagnostic::on_unimplemented(
-        message = "the kernel takes `{P}` here, not `{Self}`",
-        note = "kernel arguments are copied byte for byte: convert with `as` or `.cast()`"
-    )]
-    pub trait PassesAs<P> {}
-    impl<T> PassesAs<T> for T {}
-    impl<T> PassesAs<*const T> for *mut T {}
-
-    pub struct Named<K>(pub K);
-
-    // No `extern "C"` function is `FnOnce`, and a method of the type itself wins where it applies.
-    impl<K, F: FnOnce() -> K> Named<F> {
-        #[inline(always)]
-        pub fn __kernel(self) -> K {
-            self.0()
-        }
-    }
-
-    pub trait NoInstance<K> {
-        fn __kernel(self) -> K;
-    }
-
-    impl<K> NoInstance<K> for Named<K> {
-        #[inline(always)]
-        fn __kernel(self) -> K {
-            self.0
-        }
-    }
-
-    pub fn infer<P>(_: PhantomData<P>) -> P {
-        unreachable!("only type-checked")
-    }
-
-    #[inline(always)]
-    pub fn param<P, A: PassesAs<P>>(_: PhantomData<P>, argument: &A) -> KernelParam<'_> {
-        KernelParam(core::ptr::from_ref(argument).cast(), PhantomData)
-    }
-
-    /// Gives an empty array its type.
-    #[inline(always)]
-    pub fn array<const N: usize>(params: [KernelParam<'_>; N]) -> [KernelParam<'_>; N] {
-        params
-    }
-}
+pub struct KernelParam<'a>(pub(crate) *const c_void, pub(crate) PhantomData<&'a ()>);

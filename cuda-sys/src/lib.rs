@@ -40,6 +40,9 @@
 
 #[macro_use]
 mod impls;
+#[doc(hidden)]
+#[path = "launch_support.rs"]
+pub mod __private;
 mod channel_descriptor;
 mod cuda_profiler_api;
 mod cuda_runtime;

@@ -1,3 +1,3 @@
 fn main() {
-    cuda_sys_build::Build::new().file("src/kernels.cu").header("src/kernels.h").compile("kernels");
+    cuda_sys_build::Build::new().source("cuda/app.cu").compile("kernels");
 }

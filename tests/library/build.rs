@@ -1,7 +1,9 @@
+#[path = "../build/base.rs"]
+mod base;
+
 fn main() {
-    cuda_sys_build::Build::new()
-        .file("src/kernel.cu")
-        .file("src/callee.cu")
-        .relocatable_device_code(true)
-        .compile("library");
+    let mut build = base::base();
+    build.relocatable_device_code(true);
+    build.clone().file("src/kernel.cu").file("src/callee.cu").compile("library");
+    build.source("src/nested.cu").define("FACTOR", "3").compile("nested");
 }

@@ -42,7 +42,10 @@ pub fn substitute(pattern: &str, arguments: &[String]) -> String {
 
 pub fn is_dependent(ty: Type) -> bool {
     let ty = types::leaf(ty);
-    ty.spelling().contains("type-parameter-")
+    let mut scopes = std::iter::successors(ty.declaration(), |cursor| cursor.parent());
+    scopes.any(|scope| {
+        matches!(scope.kind(), CXCursor_ClassTemplate | CXCursor_ClassTemplatePartialSpecialization)
+    }) || ty.spelling().contains("type-parameter-")
         || matches!(ty.kind(), CXType_Unexposed | CXType_Dependent | CXType_DependentSizedArray)
 }
 

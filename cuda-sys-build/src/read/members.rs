@@ -243,7 +243,10 @@ impl Leaf<'_> {
         let is_private = self.is_private || super::records::mentions_private(self.cursor.ty());
         let form = if is_private { Form::Private } else { tag.form() };
         let code = format!("CUDA_SYS_OFFSET_({name}, {}) == {offset}", tag.cpp);
-        item.check(form, format!("that `{name}` is at offset {offset}"), code);
+        // C++ has no way to ask where a reference lies. The size and the other fields fence it in.
+        if !types::is_reference(self.cursor.ty()) {
+            item.check(form, format!("that `{name}` is at offset {offset}"), code);
+        }
         let actual = format!("decltype({}::{name})", tag.scope);
         let code = match cpp {
             Some(cpp) => format!("::cuda_sys::same<{actual}, {cpp}>::value"),

@@ -86,13 +86,16 @@ impl<'u> Reader<'u> {
                 "use it from a kernel",
             ));
         }
-        let hint = Hint::new(&format!("decltype({cpp})"), &item.name, &item.key);
+        let hint = Hint::new(&format!("decltype(({cpp}))"), &item.name, &item.key);
         let translated = self.translate_target(ty, Some(&hint))?;
         let claim = format!("that its type is `{}`", names::unqualified(ty));
         item.check(
             Form::Assert,
             claim,
-            format!("::cuda_sys::same<decltype({cpp}), {}>::value", translated.cpp),
+            format!(
+                "::cuda_sys::same<decltype(({cpp})), ::cuda_sys::id<{}> &>::value",
+                translated.cpp
+            ),
         );
 
         item.is_weak = declared.definition().is_none();

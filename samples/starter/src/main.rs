@@ -1,5 +1,6 @@
-//! A templated kernel, constant memory and a struct argument. Copy this crate to start.
+//! A port of `main` in `cuda/app.cu`, which still provides the rest. Copy this crate to start.
 
+use std::process::ExitCode;
 use std::ptr::null_mut;
 
 use cuda_sys::*;
@@ -14,7 +15,7 @@ fn check(status: cudaError_t) {
     }
 }
 
-fn main() {
+fn main() -> ExitCode {
     let polynomial: [f32; 3] = [1.0, 2.0, 3.0];
     let samples = Samples { start: -1.0, step: 0.5, count: 1000 };
     let mut results = vec![0.0_f64; samples.count as usize];
@@ -27,14 +28,14 @@ fn main() {
 
         let mut out: *mut f64 = null_mut();
         check(cudaMalloc((&raw mut out).cast(), bytes));
-        check(launch!(evaluate_f64<<<samples.count.div_ceil(256), 256>>>(out, samples)));
+        let grid = (samples.count + BLOCK - 1) / BLOCK;
+        check(launch!(evaluate::<f64><<<grid, BLOCK>>>(out, samples)));
         check(cudaMemcpy(results.as_mut_ptr().cast(), out.cast(), bytes, cudaMemcpyDeviceToHost));
         check(cudaFree(out.cast()));
     }
 
-    for (i, &result) in results.iter().enumerate() {
-        let x = -1.0 + 0.5 * i as f64;
-        assert_eq!(result, 1.0 + 2.0 * x + 3.0 * x * x, "at x = {x}");
-    }
-    println!("1 + 2x + 3x² at x = -1, -0.5, 0, …: {:?}", &results[..5]);
+    // SAFETY: `results` holds `samples.count` numbers.
+    let correct = unsafe { verify(results.as_ptr(), samples) };
+    println!("The results are {}.", if correct { "right" } else { "wrong" });
+    ExitCode::from(u8::from(!correct))
 }

@@ -25,12 +25,26 @@ fn by_default_device_code_is_optimised_whole_and_for_every_major_architecture() 
         "second.cu",
         "#if defined(__CUDACC_DEBUG__) || defined(__CUDACC_RDC__)\n#error\n#endif\n",
     );
-    let outcome = user.env("CUDAARCHS", "").env("CARGO_PROFILE_DEV_DEBUG", "true").cargo("run");
+    let outcome =
+        user.env("CUDAARCHS", "").cargo("run --config=profile.dev.package.defaults.debug=true");
     assert_eq!(outcome.stdout, "1", "{}", outcome.stderr);
     for image in ["kind=elf,sm=80", "kind=elf,sm=90", "kind=ptx"] {
         assert!(outcome.stderr.contains(image), "{image}: {}", outcome.stderr);
     }
-    assert!(!outcome.stderr.contains("device_query"), "the GPU was asked");
+}
+
+#[test]
+fn only_native_asks_the_gpu() {
+    let mut user = with_kernel("asking", "");
+    // The loader writes a log for each process, which names the program.
+    user.env("LD_DEBUG", "files").env("LD_DEBUG_OUTPUT", "loader");
+    for (architectures, is_asked) in [("", false), ("native", true)] {
+        assert_eq!(user.env("CUDAARCHS", architectures).run(), "1");
+        let files = fs::read_dir(&user.dir)
+            .unwrap()
+            .filter_map(|entry| fs::read_to_string(entry.unwrap().path()).ok());
+        assert_eq!(files.filter(|log| log.contains("__nvcc_device_query")).count() > 0, is_asked);
+    }
 }
 
 #[test]
@@ -75,21 +89,6 @@ fn only_an_edit_rebuilds_and_a_stale_call_then_breaks() {
 }
 
 #[test]
-fn the_named_host_compiler_is_used() {
-    let mut user = with_kernel("host_compiler", "");
-    user.file("k.h", "extern \"C\" int which();")
-        .file("k.cu", "#include \"k.h\"\nint which() { return WHICH; }")
-        .prints("which()");
-    for (number, variable) in ["CXX", "NVCC_CCBIN"].into_iter().enumerate() {
-        let path = format!("compiler {number}/g++");
-        let absolute = user.dir.join(&path);
-        user.script(&path, &format!("exec g++ -DWHICH={number} \"$@\""))
-            .env(variable, absolute.to_str().unwrap());
-        assert_eq!(user.run(), number.to_string());
-    }
-}
-
-#[test]
 fn relocatable_code_links_into_a_pie_with_bfd_and_lld_and_with_lto() {
     let mut user = with_kernel("relocatable", ".file(\"callee.cu\")");
     user.file("k.cu", "#include \"k.h\"\n__device__ void callee();\nextern \"C\" __global__ void k(int) { callee(); }");
@@ -122,11 +121,8 @@ fn mistakes_get_a_cause_and_a_remedy() {
     user.file("k.cu", "#include \"k.h\"\nint x = undeclared;").refuses(&["k.cu(2)", "undeclared"]);
     user.file("k.cu", "extern \"C\" __global__ void k(float) {}")
         .refuses(&["no `.cu` file includes", "k.h"]);
-    user.file("other.cu", "#include \"k.h\"").build_rs(".header(\"k.h\").file(\"other.cu\")");
-    user.refuses(&["k.cu defines `k` without including its header"]);
-    user.build_rs("")
-        .file("k.cu", "struct Local {}; __global__ void k(Local) {}\nCUDA_SYS_KERNEL(k, k)");
-    user.refuses(&["Local", "must define every type"]);
+    user.build_rs("").file("k.cu", "__global__ void k() {}\nCUDA_SYS_VARIABLE(k, k)");
+    user.refuses(&["kernels need CUDA_SYS_KERNEL"]);
     user.file("k.cu", "__global__ void k() {}\nCUDA_SYS_KERNEL(type, k)")
         .refuses(&["Rust keyword"]);
     user.build_rs(".file(\"typo.cu\")").refuses(&["typo.cu does not exist"]);
@@ -137,16 +133,4 @@ fn mistakes_get_a_cause_and_a_remedy() {
     user.build_rs("").env("CUDAARCHS", "hopper").refuses(&["CUDAARCHS", "hopper"]);
     user.env("CUDAARCHS", "21").refuses(&["compute_21", "--list-gpu-arch"]);
     user.manifest("build-dependencies").refuses(&["add cuda-sys to this crate's [dependencies]"]);
-}
-
-#[test]
-fn nvccs_warnings_reach_the_user() {
-    let outcome = with_kernel("warnings", "")
-        .file("k.cu", &format!("{KERNEL_CU}__global__ void w() {{ int idle; }}"))
-        .cargo("build");
-    assert!(
-        outcome.success && outcome.stderr.contains("\"idle\" was declared but never referenced"),
-        "{}",
-        outcome.stderr
-    );
 }

@@ -6,8 +6,9 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use cuda_sys::CUDART_VERSION;
+use regex::Regex;
 
-use crate::scratch::Crate;
+use crate::scratch::{Crate, TOOLKIT};
 
 /// A toolkit in the crate's folder that links to the real one, but claims another minor version, has
 /// only `libcudart.so.MAJOR` and a `stubs` folder, and whose nvcc defines `VERSION`.
@@ -46,11 +47,6 @@ fn with_version_kernel(name: &str) -> Crate {
     user
 }
 
-fn inspect(tool: &str, flag: &str, user: &Crate) -> String {
-    String::from_utf8(Command::new(tool).arg(flag).arg(user.binary()).output().unwrap().stdout)
-        .unwrap()
-}
-
 #[test]
 fn there_is_exactly_one_runtime_static_by_default_and_shared_on_request() {
     let mut user = with_version_kernel("runtimes");
@@ -59,9 +55,9 @@ fn there_is_exactly_one_runtime_static_by_default_and_shared_on_request() {
             user.env("CUDA_SYS_CUDART", request).run(),
             format!("({CUDART_VERSION}, 0, false)")
         );
-        assert_eq!(inspect("readelf", "-d", &user).contains("libcudart.so"), is_shared);
+        assert_eq!(user.inspect("readelf", "-d").contains("libcudart.so"), is_shared);
         assert_eq!(
-            inspect("nm", "--defined-only", &user).contains("__cudaRegisterFatBinary"),
+            user.inspect("nm", "--defined-only").contains("__cudaRegisterFatBinary"),
             !is_shared
         );
     }
@@ -76,7 +72,7 @@ fn another_toolkit_remakes_bindings_and_kernels_and_a_lone_versioned_library_run
         .map(|(name, version)| variant(&mut user, name, version));
     let [from_a, from_b] = versions.map(|version| format!("({version}, {version}, false)"));
     assert_eq!(user.env("CUDA_PATH", b.to_str().unwrap()).run(), from_b);
-    assert!(!inspect("readelf", "-d", &user).contains("PATH"), "there is an rpath");
+    assert!(!user.inspect("readelf", "-d").contains("PATH"), "there is an rpath");
 
     let link = user.dir.join("current");
     symlink(&a, &link).unwrap();
@@ -98,7 +94,17 @@ fn a_broken_set_up_names_what_mends_it() {
     Crate::new("no_libc")
         .env("BINDGEN_EXTRA_CLANG_ARGS", "-nostdinc --sysroot=/no/such/root")
         .refuses(&["libc6-dev"]);
-    Crate::new("no_libclang")
-        .env("LIBCLANG_PATH", "/no/such/folder")
-        .refuses(&["libclang-dev", "LIBCLANG_PATH"]);
+
+    // Run by itself, since cargo would compile bindgen again for this variable.
+    let user = Crate::new("no_libclang");
+    let messages = user.cargo("build --message-format=json").stdout;
+    let script = Regex::new(r#""([^"]*/cuda-sys-[0-9a-f]+/build-script-main)""#).unwrap();
+    let output = Command::new(&script.captures(&messages).unwrap()[1])
+        .envs([("OUT_DIR", &user.dir), ("CARGO_MANIFEST_DIR", &user.dir)])
+        .envs([("CUDA_PATH", TOOLKIT), ("LIBCLANG_PATH", "/no/such/folder")])
+        .env("TARGET", format!("{}-unknown-linux-gnu", std::env::consts::ARCH))
+        .output()
+        .unwrap();
+    let message = String::from_utf8_lossy(&output.stderr);
+    assert!(message.contains("libclang-dev") && message.contains("LIBCLANG_PATH"), "{message}");
 }

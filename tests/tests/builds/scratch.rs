@@ -33,6 +33,12 @@ impl Crate {
         let scratch = Path::new(env!("CARGO_TARGET_TMPDIR")).join("o'clock, é");
         let (dir, target) = (scratch.join(name), scratch.join("target"));
         let _ = fs::remove_dir_all(&dir);
+        // What an earlier run of the test left would count as a first build.
+        for entry in fs::read_dir(target.join("debug/build")).into_iter().flatten().flatten() {
+            if entry.file_name().to_str().unwrap().starts_with(&format!("{name}-")) {
+                fs::remove_dir_all(entry.path()).unwrap();
+            }
+        }
         let mut new = Self { dir, target, name: name.to_owned(), variables: Vec::new(), _turn };
         new.manifest("dependencies")
             .file("src/main.rs", "fn main() {}")
@@ -45,6 +51,7 @@ impl Crate {
     pub fn manifest(&mut self, table: &str) -> &mut Self {
         let manifest = format!(
             "package = {{ name = {:?}, edition = '2024' }}\nworkspace = {{}}\n\
+             profile.dev = {{ debug = false, incremental = false }}\n\
              {table}.cuda-sys.path = {:?}\nbuild-dependencies.cuda-sys-build.path = {:?}\n",
             self.name,
             format!("{REPOSITORY}/cuda-sys"),
@@ -80,10 +87,20 @@ impl Crate {
         )
     }
 
+    /// The same with `source`.
+    pub fn source(&mut self, calls: &str) -> &mut Self {
+        let build = format!(r#"cuda_sys_build::Build::new().source("k.cu"){calls}.compile("k");"#);
+        self.file("build.rs", &format!("fn main() {{ {build} }}"))
+    }
+
     /// A `main` that prints the expression, with the kernels and cuda-sys in scope.
     pub fn prints(&mut self, expression: &str) -> &mut Self {
         let main = format!(
             r#"#![allow(unused)] use cuda_sys::*; include!(concat!(env!("OUT_DIR"), "/k.rs"));
+            use std::{{mem::offset_of, ptr::null_mut}};
+            fn distinct(__all: &[*const ()]) -> bool {{
+                std::collections::BTreeSet::from_iter(std::hint::black_box(__all)).len() == __all.len()
+            }}
             fn main() {{ print!("{{:?}}", unsafe {{ {expression} }}); }}"#
         );
         self.file("src/main.rs", &main)
@@ -117,6 +134,44 @@ impl Crate {
         let outcome = self.cargo("run");
         assert!(outcome.success, "{}", outcome.stderr);
         outcome.stdout
+    }
+
+    /// Each condition must be true, and the build must print no warning.
+    #[track_caller]
+    pub fn holds(&mut self, conditions: &[&str]) {
+        let asserts: String = conditions.iter().map(|code| format!("assert!({code});\n")).collect();
+        let Outcome { success, stderr, .. } = self.prints(&asserts).cargo("run");
+        assert!(success && !stderr.contains("warning"), "{stderr}");
+    }
+
+    /// Each expression must be a compile error with all its words.
+    #[track_caller]
+    pub fn leaves_out(&mut self, uses: &[(&str, &[&str])]) {
+        let lines: String = uses
+            .iter()
+            .enumerate()
+            .map(|(n, (code, _))| format!("\nlet _ = {code}; // use {n}."))
+            .collect();
+        let stderr = self.prints(&(lines + "\n")).cargo("check").stderr;
+        for (n, (code, words)) in uses.iter().enumerate() {
+            let is_it = |error: &str| {
+                error.contains(&format!("// use {n}."))
+                    && words.iter().all(|word| error.contains(word))
+            };
+            assert!(stderr.split("\nerror").any(is_it), "{code} should say {words:?}:\n{stderr}");
+        }
+    }
+
+    /// The generated Rust.
+    #[track_caller]
+    pub fn declarations(&mut self) -> String {
+        self.prints(r#"print!("{}", include_str!(concat!(env!("OUT_DIR"), "/k.rs")))"#).run()
+    }
+
+    /// What a tool of binutils says of the program.
+    pub fn inspect(&self, tool: &str, flag: &str) -> String {
+        String::from_utf8(Command::new(tool).arg(flag).arg(self.binary()).output().unwrap().stdout)
+            .unwrap()
     }
 
     /// The build must fail with `error:` and `help:`, and with all these words.

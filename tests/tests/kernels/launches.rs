@@ -9,7 +9,7 @@ use cuda_sys::*;
 use crate::fixtures::*;
 
 /// Runs `work` on a zeroed device array, and returns the array.
-fn results<const N: usize>(work: impl FnOnce(*mut f64) -> cudaError_t) -> [f64; N] {
+pub fn results<const N: usize>(work: impl FnOnce(*mut f64) -> cudaError_t) -> [f64; N] {
     let (mut device, mut host) = (null_mut(), [f64::NAN; N]);
     unsafe {
         ok!(cudaMalloc(&mut device, size_of_val(&host)));
@@ -108,6 +108,37 @@ pub fn each_form_of_configuration_arrives() {
             [2., 3., 4., 1., 1., 1., 16.]
         );
     }
+}
+
+pub fn sizes_of_any_integer_type_arrive_and_never_wrap() {
+    static mut OUT: *mut f64 = null_mut();
+    macro_rules! pass_on {
+        ($kernel:path, $($configuration:tt)*) => { launch!($kernel<<<$($configuration)*>>>(OUT)) };
+    }
+    let arrived = results(|out| unsafe {
+        OUT = out;
+        pass_on!(geometry, (5_i32, 6_usize), 32_usize, 16_i32, 0)
+    });
+    assert_eq!(arrived, [5., 6., 1., 32., 1., 1., 16.]);
+    // rustc infers these.
+    let arrived =
+        results(|out| unsafe { launch!(geometry<<<(2_u8 as _, 3), 1, 8_u8 as _>>>(out as _)) });
+    assert_eq!(arrived, [2., 3., 1., 1., 1., 1., 8.]);
+
+    let untouched = results(|out| unsafe {
+        for status in [
+            launch!(geometry<<<(1_usize << 32) + 1, 1>>>(out)),
+            launch!(geometry<<<1, (1, 1 - (1_i64 << 32))>>>(out)),
+            launch!(geometry<<<black_box(-1_i32), 1>>>(out)),
+            launch!(geometry<<<1, 1, -1_i32>>>(out)),
+            launch!(geometry<<<1, 1, 1_u64 << 32>>>(out)),
+            cudaGetLastError(),
+        ] {
+            assert_ne!(status, cudaSuccess);
+        }
+        cudaSuccess
+    });
+    assert_eq!(untouched, [0.; 7]);
 }
 
 pub fn a_failed_launch_returns_its_status() {

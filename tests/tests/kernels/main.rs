@@ -14,10 +14,12 @@ macro_rules! ok {
 mod inline;
 mod launches;
 mod linking;
+mod sources;
 
 use inline::*;
 use launches::*;
 use linking::*;
+use sources::*;
 
 mod fixtures {
     include!(concat!(env!("OUT_DIR"), "/fixtures.rs"));
@@ -39,12 +41,19 @@ fn main() -> std::process::ExitCode {
             twenty_mixed_scalars_and_temporaries_arrive,
             over_aligned_structs_arrive,
             each_form_of_configuration_arrives,
+            sizes_of_any_integer_type_arrive_and_never_wrap,
             a_failed_launch_returns_its_status,
             templates_mangled_names_and_constant_memory_work,
             kernel_params_serves_graphs_and_extended_and_cooperative_launches,
             each_launch_macro_uses_its_own_default_stream,
             a_librarys_relocatable_kernel_writes_a_managed_variable,
             a_cdylibs_kernel_runs,
+            static_kernels_get_initialisers_bitfields_and_templates,
+            instances_launch_and_have_addresses,
+            variables_of_each_space_are_shared_with_kernels,
+            main_and_thrust_code_are_callable,
+            kernels_of_one_name_in_three_libraries_each_run_their_own,
+            random_argument_lists_are_echoed,
         ],
     )
 }

@@ -5,7 +5,11 @@ use std::path::Path;
 use std::process::Command;
 use std::{env, fs};
 
-use cuda_sys_build::Build;
+use base::base;
+
+mod base;
+mod echo;
+mod generator;
 
 fn main() {
     let var = |name: &str| env::var(name).expect(name);
@@ -18,24 +22,24 @@ fn main() {
         );
     }
 
-    // One architecture is enough here: this machine's, or without a driver, nvcc's default.
-    println!("cargo::rerun-if-env-changed=CUDAARCHS");
-    let mut base = Build::new();
-    if env::var("CUDAARCHS").unwrap_or_default().trim().is_empty() {
-        let has_driver = ["/dev/nvidiactl", "/dev/dxg"].iter().any(|path| Path::new(path).exists());
-        base.architectures(if has_driver { "native" } else { "OFF" });
-        base.flag("-Wno-deprecated-gpu-targets");
-    }
-
-    let mut samples = base.clone();
-    for name in ["increment", "add"] {
-        samples.file(format!("../kernels/{name}.cu")).header(format!("../kernels/{name}.h"));
-    }
-    samples.compile("kernels");
-    base.file("cuda/fixtures.cu")
+    base().source("../kernels/increment.cu").source("../kernels/add.cu").compile("kernels");
+    base()
+        .file("cuda/fixtures.cu")
         .file("cuda/inline.cu")
         .header("cuda/fixtures.h")
         .compile("fixtures");
+    base().source("cuda/program.cu").instance("times<short, 2>").compile("program");
+    base()
+        .source("library/src/nested.cu")
+        .define("FACTOR", "5")
+        .relocatable_device_code(true)
+        .compile("nested");
+
+    let (echo, file) = (echo::Echo::new(1), |name: &str| Path::new(&out).join(name));
+    fs::write(file("echo.cu"), &echo.cpp).expect("OUT_DIR is writable");
+    base().source(file("echo.cu")).flag("-w").compile("echo");
+    let declarations = fs::read_to_string(file("echo.rs")).expect("just written");
+    fs::write(file("echo_test.rs"), echo.rust(&declarations)).expect("OUT_DIR is writable");
 
     println!("cargo::rerun-if-changed=cuda/trace.cpp");
     println!("cargo::rerun-if-changed=../samples/c");

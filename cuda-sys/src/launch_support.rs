@@ -1,0 +1,146 @@
+//! For the launch macros only, and free to change in any release.
+
+use core::marker::PhantomData;
+
+use crate::{KernelParam, dim3};
+
+#[diagnostic::on_unimplemented(
+    message = "the kernel takes `{P}` here, not `{Self}`",
+    label = "this must be `{P}`",
+    note = "kernel arguments are copied byte for byte: convert with `as` or `.cast()`"
+)]
+pub trait PassesAs<P> {}
+impl<T> PassesAs<T> for T {}
+impl<T> PassesAs<*const T> for *mut T {}
+
+pub fn never() -> ! {
+    unreachable!("only type-checked")
+}
+
+pub fn infer<P>(_: PhantomData<P>) -> P {
+    never()
+}
+
+pub fn check<P, A: PassesAs<P>>(_: PhantomData<P>, _: A) -> PhantomData<A> {
+    PhantomData
+}
+
+pub fn same<A>(_: PhantomData<A>, _: PhantomData<A>) {}
+
+#[inline(always)]
+pub fn param<A>(_: PhantomData<A>, argument: &A) -> KernelParam<'_> {
+    KernelParam(core::ptr::from_ref(argument).cast(), PhantomData)
+}
+
+/// Gives an empty array its type.
+#[inline(always)]
+pub fn array<const N: usize>(params: [KernelParam<'_>; N]) -> [KernelParam<'_>; N] {
+    params
+}
+
+/// A part of a launch. Its own method is chosen wherever that can apply, which settles the type of
+/// a literal or an `as _`. The method of the same name in an `Other` trait takes the rest.
+pub struct Given<T>(pub T);
+
+// A template's instance is a Rust function that returns the kernel. No kernel is `FnOnce`.
+impl<K, F: FnOnce() -> K> Given<F> {
+    #[inline(always)]
+    pub fn __kernel(self) -> K {
+        self.0()
+    }
+}
+
+pub trait OtherKernel<K> {
+    fn __kernel(self) -> K;
+}
+
+impl<K> OtherKernel<K> for Given<K> {
+    #[inline(always)]
+    fn __kernel(self) -> K {
+        self.0
+    }
+}
+
+impl<T> Given<T>
+where
+    dim3: From<T>,
+{
+    #[inline(always)]
+    pub fn __extent(self) -> dim3 {
+        dim3::from(self.0)
+    }
+}
+
+pub trait OtherExtent<T> {
+    fn __extent(self) -> dim3
+    where
+        T: Extent;
+}
+
+impl<T> OtherExtent<T> for Given<T> {
+    #[inline(always)]
+    fn __extent(self) -> dim3
+    where
+        T: Extent,
+    {
+        self.0.extent()
+    }
+}
+
+#[diagnostic::on_unimplemented(
+    message = "a grid or a block is a `dim3`, an integer or a tuple of two or three, not `{Self}`"
+)]
+pub trait Extent {
+    fn extent(self) -> dim3;
+}
+
+/// CUDA refuses a size of 0.
+#[inline(always)]
+fn size(integer: impl TryInto<u32>) -> u32 {
+    integer.try_into().unwrap_or(0)
+}
+
+macro_rules! extents {
+    ($($integer:ty),*) => {$(
+        impl Extent for $integer {
+            #[inline(always)]
+            fn extent(self) -> dim3 {
+                size(self).into()
+            }
+        }
+    )*};
+}
+extents!(i8, u8, i16, u16, i32, i64, u64, isize, usize);
+
+impl<X: TryInto<u32>, Y: TryInto<u32>> Extent for (X, Y) {
+    #[inline(always)]
+    fn extent(self) -> dim3 {
+        (size(self.0), size(self.1)).into()
+    }
+}
+
+impl<X: TryInto<u32>, Y: TryInto<u32>, Z: TryInto<u32>> Extent for (X, Y, Z) {
+    #[inline(always)]
+    fn extent(self) -> dim3 {
+        (size(self.0), size(self.1), size(self.2)).into()
+    }
+}
+
+impl Given<usize> {
+    #[inline(always)]
+    pub fn __bytes(self) -> usize {
+        self.0
+    }
+}
+
+pub trait OtherBytes {
+    fn __bytes(self) -> usize;
+}
+
+impl<T: TryInto<u32>> OtherBytes for Given<T> {
+    /// No GPU has the largest `int` of shared memory.
+    #[inline(always)]
+    fn __bytes(self) -> usize {
+        self.0.try_into().unwrap_or(i32::MAX as u32) as usize
+    }
+}

@@ -1,0 +1,118 @@
+//! Flags and variables act as they would on plain nvcc, and its messages arrive as they are.
+
+use crate::scratch::Crate;
+
+fn with_source(name: &str, text: &str) -> Crate {
+    let mut user = Crate::new(name);
+    user.file("k.cu", text).source("");
+    user
+}
+
+#[test]
+fn cppflags_reach_nothing_and_cxxflags_the_host_compiler() {
+    let source = "#ifdef NDEBUG\n#error\n#endif\n#define STANDARD __cplusplus\n__global__ void k() {}\nCUDA_SYS_KERNEL(exported, k)";
+    let mut user = with_source("variables", source);
+    user.file("other/cuda_runtime.h", "#error").env("CPPFLAGS", "-DNDEBUG -Iother");
+    user.prints("(STANDARD / 100, distinct(&[k as _, exported as _]))");
+    assert_eq!(user.env("CXXFLAGS", "-O2 -flto=auto -std=c++20").run(), "(2020, false)");
+    assert_eq!(
+        user.env("CXXFLAGS", "-std=c++17").source(".flag(\"-std=c++20\")").run(),
+        "(2020, false)"
+    );
+    user.env("CXXFLAGS", "-DNDEBUG").refuses(&["#error"]);
+}
+
+#[test]
+fn the_named_host_compiler_is_used() {
+    let mut user = with_source(
+        "host_compiler",
+        "int which() { return WHICH; }\nstruct Sized { char bytes[WHICH + 1]; };",
+    );
+    user.prints("(which(), size_of::<Sized>() - 1)");
+    for (number, (variable, start)) in
+        [("CXX", ""), ("NVCC_CCBIN", ""), ("NVCC_PREPEND_FLAGS", "-ccbin=")].into_iter().enumerate()
+    {
+        let path = format!("compiler{number}/g++");
+        user.script(&path, &format!("exec g++ -DWHICH={number} \"$@\""));
+        let value = if start.is_empty() {
+            user.dir.join(&path).display().to_string()
+        } else {
+            format!("{start}./{path}")
+        };
+        let outcome = user.env(variable, &value).cargo("run");
+        assert!(
+            outcome.stdout == format!("({number}, {number})")
+                && !outcome.stderr.contains("warning"),
+            "{}",
+            outcome.stderr
+        );
+        // cc would give this one `--target`, which g++ refuses.
+        user.script("clang++", "exec g++ -D__clang__ \"$@\"").env("CXX", "./clang++");
+    }
+}
+
+#[test]
+fn the_cpp_library_can_be_static() {
+    let mut user = with_source(
+        "static_cpp",
+        "#include <string>\nint length() { return std::to_string(100).size(); }",
+    );
+    user.prints("length()").env("CXXSTDLIB_STATIC", "1");
+    for _ in 0..2 {
+        assert_eq!(user.run(), "3");
+        assert!(!user.inspect("readelf", "-d").contains("libstdc++"));
+        // With a library in the package, the binary relies on the declarations' `#[link]`.
+        user.file("src/lib.rs", "");
+    }
+}
+
+#[test]
+fn relocatable_code_works_by_flag_and_is_named_where_it_is_needed() {
+    let mut user = with_source(
+        "by_flag",
+        "__global__ void child() {}\n__global__ void parent() { child<<<1, 1>>>(); }",
+    );
+    user.prints("distinct(&[parent as _, child as _])").refuses(&["relocatable_device_code(true)"]);
+    let outcome = user.source(".flag(\"-rdc=true\").flag(\"-lm\")").cargo("run");
+    assert!(
+        outcome.stdout == "true" && outcome.stderr.contains("rustc-link-lib"),
+        "{}",
+        outcome.stderr
+    );
+    user.file("k.cu", "__global__ void child() {}\n__global__ void parent() {}");
+    assert_eq!(
+        user.source(".relocatable_device_code(true).flag(\"-dlto\")").env("CUDAARCHS", "90").run(),
+        "true"
+    );
+}
+
+#[test]
+fn an_error_comes_first_and_names_no_generated_file() {
+    let stderr =
+        with_source("error", "struct A { int a; };\nint x = undeclared;").cargo("build").stderr;
+    let first = stderr.lines().find(|line| {
+        !["Compiling", "Locking", "Adding"].iter().any(|word| line.trim_start().starts_with(word))
+    });
+    assert!(
+        first.is_some_and(|line| line.contains("k.cu(2): error") && line.contains("undeclared")),
+        "{stderr}"
+    );
+    assert!(!stderr.contains("k.objects") && !stderr.contains("tmpxft"), "{stderr}");
+}
+
+#[test]
+fn a_warning_appears_once_and_stays_until_it_is_mended() {
+    let mut user = with_source(
+        "warnings",
+        "__global__ void w() { int idle; }\nint compare(int a, unsigned b) { return a < b; }",
+    );
+    user.file("other.cu", "")
+        .source(".source(\"other.cu\").architectures(\"80;90\").flag(\"-Xcompiler=-Wall\")");
+    for other in ["", "int edited;"] {
+        let outcome = user.file("other.cu", other).cargo("build");
+        let counts = ["\"idle\" was declared", "-Wsign-compare"]
+            .map(|words| outcome.stderr.matches(words).count());
+        assert!(outcome.success && counts == [1, 1], "{}", outcome.stderr);
+    }
+    user.source(".flag(\"-Xcompiler=-Wall,-Werror\")").refuses(&["-Werror=sign-compare"]);
+}

@@ -1,0 +1,78 @@
+//! Real toolkits against the real headers of newer C libraries. These download both.
+
+use std::process::Command;
+
+use crate::scratch::{Crate, REPOSITORY};
+
+fn script(path: &str, argument: &str) -> String {
+    let output = Command::new(format!("{REPOSITORY}/{path}")).arg(argument).output().unwrap();
+    assert!(output.status.success(), "{output:?}");
+    String::from_utf8(output.stdout).unwrap().trim().to_owned()
+}
+
+/// `scripts/with-cuda`'s choice for this CUDA major version, under these flags.
+fn choice(major: &str, flags: &str) -> String {
+    let output = Command::new("bash")
+        .args([
+            "-c",
+            r#". "$0/scripts/lib/choose.sh" && toolkit_for_compiler "$1""#,
+            REPOSITORY,
+            major,
+        ])
+        .env("CXXFLAGS", flags)
+        .output();
+    String::from_utf8(output.unwrap().stdout).unwrap().trim().to_owned()
+}
+
+#[test]
+#[ignore = "downloads toolkits and Debian's headers"]
+fn a_toolkit_too_old_for_glibc_is_explained_and_the_scripts_choice_works() {
+    for (release, glibc, old, version, major, chosen) in [
+        ("testing", "glibc 2.4", "default", "CUDA 13.0", "13", "13.5"),
+        ("trixie", "glibc 2.41", "12.9", "CUDA 12.9", "12", "12.9-gcc"),
+    ] {
+        let flags = format!("--sysroot={}", script(".ci/glibc", release));
+        let mut user = Crate::new("new_glibc");
+        let source = "#include <cuda_profiler_api.h>\n#include <nvtx3/nvToolsExt.h>\n#include <math.h>\n\
+            __global__ void k(double *x) { *x = rsqrt(cospi(*x)); }\nconst int MINOR = __GLIBC_MINOR__;";
+        user.file("k.cu", "__global__ void k() {}")
+            .source("")
+            .prints("(MINOR, distinct(&[k as _]))");
+        user.env("CXXFLAGS", &flags).env("CUDA_PATH", &script("scripts/toolkit", old));
+        user.refuses(&[glibc, version, "scripts/toolkit 13.5"]);
+
+        assert_eq!(choice(major, &flags), chosen);
+        user.file("k.cu", source).env("CUDA_PATH", &script("scripts/toolkit", chosen));
+        if chosen == "12.9-gcc" {
+            // Here the flag stood for the system's own headers, which this compiler does not read.
+            assert_eq!(user.env("CXXFLAGS", "").run(), "(28, true)");
+        } else {
+            assert!(user.run().starts_with("(4"));
+        }
+    }
+}
+
+#[test]
+fn a_copy_of_the_starter_builds_elsewhere_through_the_script() {
+    let mut user = Crate::new("starter");
+    for path in ["build.rs", "src/main.rs", "cuda/app.cu"] {
+        user.file(
+            path,
+            &std::fs::read_to_string(format!("{REPOSITORY}/samples/starter/{path}")).unwrap(),
+        );
+    }
+    // As PyTorch leaves it: a runtime, and no nvcc.
+    let wheel = user.dir.join("venv/lib/python3.12/site-packages/nvidia/cu13");
+    std::fs::create_dir_all(&wheel).unwrap();
+    std::os::unix::fs::symlink(env!("TOOLKIT_INCLUDE"), wheel.join("include")).unwrap();
+    std::os::unix::fs::symlink(env!("TOOLKIT_LIB_DIR"), wheel.join("lib")).unwrap();
+    let output = Command::new(format!("{REPOSITORY}/scripts/with-cuda"))
+        .args([env!("CARGO"), "build", "--offline"])
+        .current_dir(&user.dir)
+        .env_remove("CUDA_PATH")
+        .envs([("CARGO_TARGET_DIR", &user.target), ("VIRTUAL_ENV", &user.dir.join("venv"))])
+        .env("CUDAARCHS", "80-real")
+        .output()
+        .unwrap();
+    assert!(output.status.success() && user.binary().exists(), "{output:?}");
+}
