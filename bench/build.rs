@@ -8,6 +8,8 @@ fn main() {
         .header("cuda/work.h")
         .compile("work");
 
+    cuda_sys_build::Build::new().library("cuda").compile("driver");
+
     // cudarc's own launch path loads the kernels as PTX.
     let var = |name: &str| env::var(name).expect(name);
     let mut nvcc = Command::new(var("DEP_CUDART_NVCC"));

@@ -2,16 +2,15 @@
 
 #![allow(non_snake_case, non_upper_case_globals)]
 
-use std::ffi::{c_int, c_void};
+use std::ffi::{CStr, c_int, c_void};
 use std::process::ExitCode;
 use std::ptr::null_mut;
 use std::time::Instant;
 
+use cuda_sys::helper_cuda::{checkCudaErrors, findCudaDevice};
 use cuda_sys::*;
 
-#[macro_use]
-mod helper;
-use helper::device::{findCudaDevice, name};
+mod options;
 
 include!(concat!(env!("OUT_DIR"), "/kernels.rs"));
 
@@ -28,48 +27,63 @@ fn correct_output(data: &[c_int], x: c_int) -> bool {
     true
 }
 
+/// Whether a query's work is still under way. Any other failure ends the program.
+#[track_caller]
+fn pending(status: cudaError_t) -> bool {
+    if status != cudaErrorNotReady {
+        checkCudaErrors(status);
+    }
+    status == cudaErrorNotReady
+}
+
 fn main() -> ExitCode {
-    let options = helper::options::parse("Overlaps CPU and GPU work, using events.", "the fastest");
+    let options = options::parse("Overlaps CPU and GPU work, using events.", "the fastest");
     println!("[{}] - Starting...", options.program);
 
     // SAFETY: `a` and `d_a` hold `n` ints until they are freed, and the host reads `a` only after
     // `stop` has completed.
     unsafe {
-        let devID = findCudaDevice(options.device);
+        let devID = findCudaDevice(std::env::args_os());
         let mut deviceProps = cudaDeviceProp::default();
-        check!(cudaGetDeviceProperties(&mut deviceProps, devID));
-        println!("CUDA device [{}]", name(&deviceProps));
+        checkCudaErrors!(cudaGetDeviceProperties(&mut deviceProps, devID));
+        println!("CUDA device [{}]", CStr::from_ptr(deviceProps.name.as_ptr()).to_string_lossy());
 
         let n: usize = 16 * 1024 * 1024;
         let nbytes = n * size_of::<c_int>();
         let mut value: c_int = 26;
 
         let mut a: *mut c_int = null_mut();
-        check!(cudaMallocHost((&raw mut a).cast(), nbytes));
+        checkCudaErrors!(cudaMallocHost((&raw mut a).cast(), nbytes));
         libc::memset(a.cast(), 0, nbytes);
 
         let mut d_a: *mut c_int = null_mut();
-        check!(cudaMalloc((&raw mut d_a).cast(), nbytes));
-        check!(cudaMemset(d_a.cast(), 255, nbytes));
+        checkCudaErrors!(cudaMalloc((&raw mut d_a).cast(), nbytes));
+        checkCudaErrors!(cudaMemset(d_a.cast(), 255, nbytes));
 
         let threads = dim3::from(512);
         let blocks = dim3::from(n as u32 / threads.x);
 
         let (mut start, mut stop) = (null_mut(), null_mut());
-        check!(cudaEventCreate(&mut start));
-        check!(cudaEventCreate(&mut stop));
+        checkCudaErrors!(cudaEventCreate(&mut start));
+        checkCudaErrors!(cudaEventCreate(&mut stop));
 
-        check!(cudaDeviceSynchronize());
+        checkCudaErrors!(cudaDeviceSynchronize());
         let mut gpu_time = 0.0;
 
         // Stream 0 is a null pointer.
-        check!(cudaProfilerStart());
+        checkCudaErrors!(cudaProfilerStart());
         let timer = Instant::now();
-        check!(cudaEventRecord(start, null_mut()));
-        check!(cudaMemcpyAsync(d_a.cast(), a.cast(), nbytes, cudaMemcpyHostToDevice, null_mut()));
+        checkCudaErrors!(cudaEventRecord(start, null_mut()));
+        checkCudaErrors!(cudaMemcpyAsync(
+            d_a.cast(),
+            a.cast(),
+            nbytes,
+            cudaMemcpyHostToDevice,
+            null_mut()
+        ));
         // `<<<>>>` is this: an array of pointers to the arguments, and cudaLaunchKernel.
         let mut kernelParams: [*mut c_void; 2] = [(&raw mut d_a).cast(), (&raw mut value).cast()];
-        check!(cudaLaunchKernel(
+        checkCudaErrors!(cudaLaunchKernel(
             increment_kernel as *const c_void,
             blocks,
             threads,
@@ -77,16 +91,22 @@ fn main() -> ExitCode {
             0,
             null_mut()
         ));
-        check!(cudaMemcpyAsync(a.cast(), d_a.cast(), nbytes, cudaMemcpyDeviceToHost, null_mut()));
-        check!(cudaEventRecord(stop, null_mut()));
+        checkCudaErrors!(cudaMemcpyAsync(
+            a.cast(),
+            d_a.cast(),
+            nbytes,
+            cudaMemcpyDeviceToHost,
+            null_mut()
+        ));
+        checkCudaErrors!(cudaEventRecord(stop, null_mut()));
         let cpu_time = timer.elapsed().as_secs_f64() * 1000.0;
-        check!(cudaProfilerStop());
+        checkCudaErrors!(cudaProfilerStop());
 
         let mut counter: u64 = 0;
-        while pending!(cudaEventQuery(stop)) {
+        while pending(cudaEventQuery(stop)) {
             counter += 1;
         }
-        check!(cudaEventElapsedTime(&mut gpu_time, start, stop));
+        checkCudaErrors!(cudaEventElapsedTime(&mut gpu_time, start, stop));
 
         println!("time spent executing by the GPU: {gpu_time:.2}");
         println!("time spent by CPU in CUDA calls: {cpu_time:.2}");
@@ -94,10 +114,10 @@ fn main() -> ExitCode {
 
         let correct = correct_output(std::slice::from_raw_parts(a, n), value);
 
-        check!(cudaEventDestroy(start));
-        check!(cudaEventDestroy(stop));
-        check!(cudaFreeHost(a.cast()));
-        check!(cudaFree(d_a.cast()));
+        checkCudaErrors!(cudaEventDestroy(start));
+        checkCudaErrors!(cudaEventDestroy(stop));
+        checkCudaErrors!(cudaFreeHost(a.cast()));
+        checkCudaErrors!(cudaFree(d_a.cast()));
 
         if correct { ExitCode::SUCCESS } else { ExitCode::FAILURE }
     }

@@ -3,6 +3,7 @@
 use std::ffi::{c_int, c_void};
 use std::ptr::null_mut;
 use std::sync::OnceLock;
+use std::sync::atomic::{AtomicPtr, Ordering};
 use std::time::Instant;
 
 use cuda_sys::*;
@@ -10,6 +11,10 @@ use cudarc::driver::{CudaContext, CudaFunction, CudaStream, LaunchConfig, PushKe
 
 use crate::cuda::*;
 use crate::{allocations, ours::work as ours, table, theirs::work as theirs};
+
+mod driver {
+    include!(concat!(env!("OUT_DIR"), "/driver.rs"));
+}
 
 const ROUNDS: usize = 201;
 const BYTES: usize = ELEMENTS as usize * size_of::<c_int>();
@@ -128,6 +133,7 @@ unsafe fn queries(state: &mut State) {
 /// The state's handles and buffers must be live.
 unsafe fn launches(state: &mut State) {
     const N: c_int = 400;
+    static FUNCTION: AtomicPtr<CUfunc_st> = AtomicPtr::new(null_mut());
     static DRIVER: OnceLock<(std::sync::Arc<CudaStream>, CudaFunction)> = OnceLock::new();
 
     /// # Safety
@@ -152,6 +158,22 @@ unsafe fn launches(state: &mut State) {
         }
     }
 
+    /// # Safety
+    ///
+    /// The state's handles and buffers must be live.
+    unsafe extern "C" fn by_our_driver(state: *mut State, n: c_int) {
+        let kernel = FUNCTION.load(Ordering::Relaxed);
+        let (stream, mut counter) = unsafe { ((*state).streams[0], (*state).counter) };
+        for mut i in 0..n {
+            let mut args = [(&raw mut counter).cast(), (&raw mut i).cast()];
+            let status = unsafe { driver::cuLaunchKernel(kernel, 1, 1, 1, 1, 1, 1, 0, stream, args.as_mut_ptr(), null_mut()) };
+            assert!(status == driver::CUDA_SUCCESS);
+        }
+    }
+
+    let mut function = null_mut();
+    unsafe { check!(cudaGetFuncBySymbol(&mut function, add as *const c_void)) };
+    FUNCTION.store(function, Ordering::Relaxed);
     let context = CudaContext::new(0).expect("cudarc finds the GPU");
     let module = context.load_module(include_str!(concat!(env!("OUT_DIR"), "/kernels.ptx")).into());
     let kernel =
@@ -164,6 +186,7 @@ unsafe fn launches(state: &mut State) {
         ("C `cudaLaunchKernel`", c_launch),
         ("cuda-sys, array", ours::launch),
         ("cuda-sys, `launch!`", by_macro),
+        ("cuda-sys, `cuLaunchKernel`", by_our_driver),
         ("cudarc runtime", theirs::launch),
         ("cudarc `launch_builder`", by_driver),
     ];

@@ -8,7 +8,7 @@ use crate::compile::diagnostics::{self, Message};
 use crate::error::{Error, Result};
 use crate::link::{self, Symbol};
 use crate::model::{Form, Item, Reason};
-use crate::read::{Instance, Reading};
+use crate::read::{Instance, Reading, Scope};
 use crate::stamp::{Stamp, version_of};
 use crate::system::{self, digest};
 use crate::unit::Unit;
@@ -218,7 +218,15 @@ impl<'a> Confirmation<'a> {
             messages.partition(|message| message.is_error());
         let text: String =
             errors.into_iter().chain(rest).map(|message| message.text.as_str()).collect();
-        let Unit { library, dialect, name, .. } = self.unit;
+        let Unit { library, dialect, name, scope, .. } = self.unit;
+        if let Scope::Library(binding) = scope
+            && let Some(missing) = text.lines().find_map(|line| line.split_once("fatal error: "))
+        {
+            return Error::new(
+                format!("cannot read {}: {}", binding.header, missing.1),
+                &binding.remedy,
+            );
+        }
         diagnostics::failure(&format!("compile {name}"), &text, library.toolkit, Some(dialect))
     }
 

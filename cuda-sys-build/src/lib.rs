@@ -20,6 +20,7 @@ mod compile;
 mod confirm;
 mod error;
 mod jobs;
+mod libraries;
 mod link;
 mod model;
 mod pipeline;
@@ -40,6 +41,8 @@ use toolkit::Toolkit;
 pub struct Build {
     sources: Vec<PathBuf>,
     instances: Vec<String>,
+    libraries: Vec<String>,
+    other_libraries: Vec<(PathBuf, PathBuf)>,
     files: Vec<PathBuf>,
     headers: Vec<PathBuf>,
     includes: Vec<PathBuf>,
@@ -68,6 +71,28 @@ impl Build {
     /// `instance("reduce<double, 8>")`. Rust's names for numbers work too: `reduce<f64, 8>`.
     pub fn instance(&mut self, instance: &str) -> &mut Self {
         self.instances.push(instance.to_owned());
+        self
+    }
+
+    /// Declares and links one of the toolkit's libraries: `cublas`, `cublasLt`, `cufft`, `curand`,
+    /// `cusparse`, `cusolver`, `nvrtc`, `nvtx`, `cuda` (the driver API), `gl_interop`, `egl_interop`
+    /// or `vdpau_interop`. The build needs no `.cu` file for this.
+    pub fn library(&mut self, name: &str) -> &mut Self {
+        self.libraries.push(name.to_owned());
+        self
+    }
+
+    /// The same for any other C library, as in `other_library("nccl.h", "nccl")`.
+    ///
+    /// The header is a path, or a name for `#include <…>`. Rust gets what it declares, and what
+    /// those of its own headers do whose names start alike. The library is a name for the linker,
+    /// or the path of a shared library.
+    pub fn other_library(
+        &mut self,
+        header: impl AsRef<Path>,
+        library: impl AsRef<Path>,
+    ) -> &mut Self {
+        self.other_libraries.push((header.as_ref().to_owned(), library.as_ref().to_owned()));
         self
     }
 
@@ -148,10 +173,12 @@ impl Build {
             let help = "use letters, digits, `_` and `-`, as in `compile(\"kernels\")`";
             return Err(Error::new(format!("{name:?} cannot name a library"), help));
         }
-        if self.files.is_empty() && self.sources.is_empty() {
+        if self.files.len() + self.sources.len() + self.libraries.len() + self.other_libraries.len()
+            == 0
+        {
             return Err(Error::new(
                 "there is nothing to compile",
-                "add a `.cu` file with `source`",
+                "add a `.cu` file with `source`, or a `library`",
             ));
         }
         match self

@@ -15,8 +15,10 @@ use std::path::{Path, PathBuf};
 
 use crate::compile::{Dialect, Nvcc, shell_safe};
 use crate::error::{self, Error, Result};
+use crate::libraries::Binding;
 use crate::link::{self, Renaming};
-use crate::read::{self, Clang, Parser};
+use crate::model::Item;
+use crate::read::{self, Clang, Parser, Scope};
 use crate::stamp::version_of;
 use crate::system::{self, digest, from_cargo};
 use crate::toolkit::Toolkit;
@@ -24,7 +26,8 @@ use crate::unit::{Product, Unit};
 use crate::{Build, jobs, write};
 
 /// What `use cuda_sys::*` brings beside the generated names.
-const WRITTEN_NAMES: [&str; 3] = ["Texel", "KernelParam", "per_thread"];
+const WRITTEN_NAMES: [&str; 7] =
+    ["Texel", "KernelParam", "per_thread", "cuda_fp16", "cuda_bf16", "cuda_fp8", "cuda_complex"];
 
 /// What all of a library's files share.
 pub struct Library<'a> {
@@ -40,26 +43,34 @@ pub struct Library<'a> {
     pub headers: Vec<PathBuf>,
     pub toolkit_folders: Vec<PathBuf>,
     pub requested: Vec<String>,
-    pub like_bindgen: bool,
+    pub bindings: Vec<Binding>,
     pub runtime_names: HashSet<String>,
     pub reading_key: String,
 }
 
 pub fn run(build: &Build, name: &str, toolkit: &Toolkit) -> Result<()> {
     let library = Library::new(build, name, toolkit)?;
-    let mut files: Vec<(&Path, bool, &str)> = Vec::new();
+    // The libraries come first, so that a type which a source uses too has their form.
+    let mut files: Vec<(&Path, Scope, &str)> = Vec::new();
+    files.extend(
+        library
+            .bindings
+            .iter()
+            .map(|binding| (binding.header.as_ref(), Scope::Library(binding), "cpp")),
+    );
     let mut seen = HashSet::new();
-    let all = build
-        .sources
-        .iter()
-        .map(|path| (path, true))
-        .chain(build.files.iter().map(|path| (path, false)));
-    for (path, is_source) in all.filter(|(path, _)| seen.insert(path.canonicalize().ok())) {
-        shell_safe(path)?;
-        // As with plain nvcc, the host compiler alone compiles C++.
-        let is_cpp = is_source
-            && ["cpp", "cc", "cxx"].iter().any(|known| path.extension() == Some(known.as_ref()));
-        files.push((path, is_source, if is_cpp { "cpp" } else { "cu" }));
+    for (paths, scope) in [(&build.sources, Scope::Source), (&build.files, Scope::Headers)] {
+        for path in paths.iter().filter(|path| seen.insert(path.canonicalize().ok())) {
+            shell_safe(path)?;
+            // As with plain nvcc, the host compiler alone compiles C++.
+            let is_cpp =
+                ["cpp", "cc", "cxx"].iter().any(|known| path.extension() == Some(known.as_ref()));
+            files.push((
+                path,
+                scope,
+                if is_cpp && matches!(scope, Scope::Source) { "cpp" } else { "cu" },
+            ));
+        }
     }
     let mut dialects = BTreeMap::new();
     for extension in BTreeSet::from_iter(files.iter().map(|(.., extension)| *extension)) {
@@ -69,8 +80,8 @@ pub fn run(build: &Build, name: &str, toolkit: &Toolkit) -> Result<()> {
         );
     }
 
-    let unit = |&(path, is_source, extension)| {
-        Unit::new(&library, path, is_source, extension, &dialects[extension])
+    let unit = |&(path, scope, extension)| {
+        Unit::new(&library, path, scope, extension, &dialects[extension])
     };
     let mut units = files.iter().map(unit).collect::<Result<Vec<Unit>>>()?;
     build_stale(&library, &mut units)?;
@@ -96,7 +107,15 @@ impl<'a> Library<'a> {
         let real = |paths: &[PathBuf]| -> Result<Vec<PathBuf>> {
             paths.iter().map(|path| path.canonicalize().map_err(error::io(path))).collect()
         };
-        let (headers, like_bindgen) = (real(&build.headers)?, build.sources.is_empty());
+        let headers = real(&build.headers)?;
+        let known = build.libraries.iter().map(|name| Binding::from_table(name, toolkit));
+        let others = build
+            .other_libraries
+            .iter()
+            .map(|(header, library)| Binding::other(header, library, toolkit));
+        let mut bindings = known.chain(others).collect::<Result<Vec<Binding>>>()?;
+        let mut seen = HashSet::new();
+        bindings.retain(|binding| seen.insert(binding.header.clone()));
         let requested = build
             .instances
             .iter()
@@ -107,13 +126,7 @@ impl<'a> Library<'a> {
         // Cargo names the folder above OUT_DIR after the package, its source and its features.
         let build_folder = out.parent().and_then(Path::file_name);
         Ok(Self {
-            reading_key: digest((
-                script,
-                &headers,
-                like_bindgen,
-                &requested,
-                system::variable("LIBCLANG_PATH"),
-            )),
+            reading_key: digest((script, &headers, &requested, system::variable("LIBCLANG_PATH"))),
             suffix: format!(
                 "cs{}",
                 digest((
@@ -133,7 +146,7 @@ impl<'a> Library<'a> {
             prelude,
             headers,
             requested,
-            like_bindgen,
+            bindings,
         })
     }
 }
@@ -215,19 +228,16 @@ fn link_and_declare(
     }
     let renaming = Renaming::new(&objects, &library.suffix);
     let renamed = jobs::map((0..objects.len()).collect(), |index| renaming.apply(index, dialect))?;
-    let links = link::archive(library, renamed)?;
+    let mut links = link::archive(library, renamed)?;
+    let items: Vec<&[Item]> = files.iter().map(|(_, items)| &items[..]).collect();
+    for name in link::link_shared(library, dialect, &items)? {
+        links += &format!(" #[link(name = {name:?})]");
+    }
 
     let files: Vec<_> = files.iter().map(|(name, items)| (name.as_str(), &items[..])).collect();
     let items = write::merge(&files, &renaming.duplicates);
     let symbol = |file: usize, symbol: &str| renaming.name(file, symbol);
-    let code = write::rust(
-        library.name,
-        &items,
-        &links,
-        &library.runtime_names,
-        library.like_bindgen,
-        symbol,
-    );
+    let code = write::rust(library.name, &items, &links, &library.runtime_names, symbol);
     system::write(&library.out.join(format!("{}.rs", library.name)), &code)?;
 
     inputs.iter().for_each(|input| system::watch(input.as_ref()));

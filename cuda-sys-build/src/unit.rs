@@ -9,7 +9,7 @@ use crate::error::{self, Result};
 use crate::link::{Object, Symbol};
 use crate::model::{Item, Reason};
 use crate::pipeline::Library;
-use crate::read::{Instance, Parser, Reading, Request};
+use crate::read::{Instance, Parser, Reading, Request, Scope};
 use crate::stamp::{Stamp, version_of};
 use crate::system::{self, digest};
 
@@ -18,7 +18,7 @@ pub struct Unit<'a> {
     pub dialect: &'a Dialect,
     /// As the user wrote it.
     pub name: String,
-    is_source: bool,
+    pub scope: Scope<'a>,
     pub tag: String,
     /// The text that includes the user's file.
     includes: String,
@@ -44,7 +44,7 @@ impl<'a> Unit<'a> {
     pub fn new(
         library: &'a Library<'a>,
         path: &Path,
-        is_source: bool,
+        scope: Scope<'a>,
         extension: &str,
         dialect: &'a Dialect,
     ) -> Result<Self> {
@@ -52,30 +52,22 @@ impl<'a> Unit<'a> {
         let tag = digest((system::from_cargo("CARGO_PKG_NAME"), library.name, path));
         // nvcc derives the names of a file's private symbols from this name.
         let wrapper = library.scratch.join(&tag).join(format!("cuda_sys_{tag}.{extension}"));
-        let [prelude, file] = [shell_safe(&library.prelude)?, shell_safe(&absolute)?];
-        let includes = format!("#include \"{prelude}\"\n#include \"{file}\"\n");
+        let file = match scope {
+            Scope::Library(binding) => format!("<{}>", binding.header),
+            _ => format!("\"{}\"", shell_safe(&absolute)?),
+        };
+        let includes = format!("#include \"{}\"\n#include {file}\n", shell_safe(&library.prelude)?);
         let key = digest((&dialect.key, &includes));
         let stamp = Stamp::load(&wrapper.with_file_name("stamp"));
         let is_compiled = stamp.is_fresh(&key)
             && stamp.list("object") == [version_of(&wrapper.with_extension("o"))];
         let name = path.display().to_string();
-        Ok(Self {
-            library,
-            dialect,
-            name,
-            is_source,
-            tag,
-            includes,
-            wrapper,
-            key,
-            stamp,
-            is_compiled,
-        })
+        Ok(Self { library, dialect, name, scope, tag, includes, wrapper, key, stamp, is_compiled })
     }
 
     /// Stands for how the file is read. A change here alone runs nvcc only if the checks change.
     fn reading_key(&self) -> String {
-        digest((&self.library.reading_key, &self.dialect.clang_args, self.is_source))
+        digest((&self.library.reading_key, &self.dialect.clang_args, self.scope))
     }
 
     pub fn is_fresh(&self) -> bool {
@@ -147,9 +139,9 @@ impl<'a> Unit<'a> {
     ) -> Result<Reading> {
         let library = self.library;
         let request = Request {
-            is_source: self.is_source,
+            scope: self.scope,
             headers: &library.headers,
-            like_bindgen: library.like_bindgen,
+
             is_relocatable: self.dialect.is_relocatable,
             instances,
             requested: &library.requested,

@@ -53,6 +53,10 @@ fn run() -> Result<()> {
     let headers = headers::Headers::read(&toolkit.include)?;
     let (legacy, per_thread) = clang::translate(&toolkit, &headers)?;
     let [bindings, per_thread, names] = render::render(legacy, per_thread, &headers);
+    println!("cargo::rustc-check-cfg=cfg(has_logs)");
+    if names.lines().any(|name| name == "cudaLogsDumpToMemory") {
+        println!("cargo::rustc-cfg=has_logs");
+    }
     // For cuda-sys-build alone: the names that it leaves to this crate.
     println!("cargo::metadata=private_names={}", out.join("names").display());
     for (name, code) in [("bindings.rs", bindings), ("per_thread.rs", per_thread), ("names", names)]

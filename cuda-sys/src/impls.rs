@@ -11,26 +11,33 @@ macro_rules! c_enum {
             }
         }
 
-        impl ::core::ops::BitOr for $name {
+        operator!($name, BitOr bitor |, BitOrAssign bitor_assign);
+        operator!($name, BitAnd bitand &, BitAndAssign bitand_assign);
+    };
+}
+
+macro_rules! operator {
+    ($name:ident, $trait:ident $method:ident $sign:tt, $assign_trait:ident $assign:ident) => {
+        impl ::core::ops::$trait for $name {
             type Output = Self;
 
             #[inline]
-            fn bitor(self, other: Self) -> Self {
-                Self(self.0 | other.0)
+            fn $method(self, other: Self) -> Self {
+                Self(self.0 $sign other.0)
             }
         }
 
-        impl ::core::ops::BitOrAssign for $name {
+        impl ::core::ops::$assign_trait for $name {
             #[inline]
-            fn bitor_assign(&mut self, other: Self) {
-                self.0 |= other.0;
+            fn $assign(&mut self, other: Self) {
+                *self = *self $sign other;
             }
         }
     };
 }
 
 /// Where two enumerators share a value, the header's first one is printed.
-pub(crate) fn name_or_number(
+pub fn name_or_number(
     value: i128,
     names: &[(i128, &str)],
     f: &mut fmt::Formatter<'_>,

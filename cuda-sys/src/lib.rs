@@ -25,6 +25,14 @@
 //! What C++ gets from nvcc and from inline code is here too: [`launch!`], [`kernel_params!`], the
 //! `make_*` constructors, [`cudaCreateChannelDescOf`] and [`cudaOccupancyMaxPotentialBlockSize`].
 //!
+//! The half-precision and complex types are in [`cuda_fp16`], [`cuda_bf16`], [`cuda_fp8`] and
+//! [`cuda_complex`].
+//!
+//! # Features
+//!
+//! - `helper`: the module `helper_cuda`, with `checkCudaErrors`, `findCudaDevice` and `.result()`.
+//! - `half`: conversions to and from the types of the `half` crate.
+//!
 //! # Safety
 //!
 //! Every function has its C contract. Beyond valid pointers and live handles, memory given to
@@ -38,16 +46,24 @@
 #![no_std]
 #![allow(non_camel_case_types, non_snake_case, non_upper_case_globals)]
 
+#[cfg(feature = "helper")]
+extern crate std;
+
 #[macro_use]
 mod impls;
 #[doc(hidden)]
-#[path = "launch_support.rs"]
+#[path = "private.rs"]
 pub mod __private;
 mod channel_descriptor;
+pub mod cuda_complex;
 mod cuda_profiler_api;
 mod cuda_runtime;
+#[cfg(feature = "helper")]
+pub mod helper_cuda;
 mod launch;
 pub mod per_thread;
+mod small_floats;
+mod status;
 mod vector_types;
 
 #[allow(clippy::all)]
@@ -60,3 +76,4 @@ pub use channel_descriptor::*;
 pub use cuda_profiler_api::*;
 pub use cuda_runtime::*;
 pub use launch::*;
+pub use small_floats::*;

@@ -35,6 +35,16 @@ fn main() {
         .relocatable_device_code(true)
         .compile("nested");
 
+    if env::var_os("CARGO_FEATURE_LIBRARIES").is_some() {
+        let mut build = base();
+        let names = "cublas cublasLt cufft curand cusparse cusolver nvrtc nvtx cuda gl_interop egl_interop vdpau_interop";
+        for name in names.split(' ') {
+            build.library(name);
+        }
+        build.source("cuda/with_libraries.cu").compile("libraries");
+        base().other_library("EGL/egl.h", "EGL").compile("egl");
+    }
+
     let (echo, file) = (echo::Echo::new(1), |name: &str| Path::new(&out).join(name));
     fs::write(file("echo.cu"), &echo.cpp).expect("OUT_DIR is writable");
     base().source(file("echo.cu")).flag("-w").compile("echo");

@@ -19,7 +19,7 @@ const ASYNC_API: Sample = Sample {
     c: concat!(env!("OUT_DIR"), "/traced_async_api_c"),
     source: concat!(
         include_str!("../../samples/async_api.rs"),
-        include_str!("../../samples/helper/device.rs")
+        include_str!("../../cuda-sys/src/helper_cuda/device.rs")
     ),
 };
 const GRAPH_UPDATE: Sample = Sample {
@@ -94,8 +94,13 @@ fn assert_reported(
     );
     assert_eq!((run.code, run.calls.len()), (Some(1), nth), "{run:#?}");
     let function = run.calls[nth - 1].split(' ').next().unwrap();
-    let report =
-        Regex::new(&format!(r"^\S+\.rs:\d+: {function}\(.*\) failed with {name} ")).unwrap();
+    // The poll goes through the function `checkCudaErrors`, which does not have the call's text.
+    let call = if function == "cudaEventQuery" {
+        "a call".to_owned()
+    } else {
+        format!(r"{function}\(.*\)")
+    };
+    let report = Regex::new(&format!(r"^\S+\.rs:\d+: {call} failed with {name} ")).unwrap();
     assert!(report.is_match(&run.errors) && run.errors.contains(remedy), "{run:#?}");
 }
 

@@ -24,7 +24,7 @@ fn checkout(name: &str) -> PathBuf {
     // Written by a child: a file that this process has open for writing cannot be executed.
     let set_up = r#"cp -r "$0/../scripts" . && cd bin &&
         sed -i "s|has_toolkit ''|has_toolkit /no/system|" ../scripts/with-cuda &&
-        for tool in bash sh env cat dirname flock ls mkdir mv readlink rm sed sort touch uname; do
+        for tool in bash sh env cat cp dirname flock ls mkdir mv readlink rm sed sort touch uname; do
             ln -s "$(command -v $tool)"
         done &&
         while [ $# -gt 0 ]; do printf '#!/bin/sh\n%s\n' "$2" >"$1" && chmod +x "$1" && shift 2; done"#;
@@ -62,6 +62,21 @@ fn an_interrupted_install_is_redone_and_a_whole_one_is_not() {
     assert!(bash(&root, "scripts/toolkit default && scripts/toolkit default").status.success());
     assert_eq!(bash(&root, "ls .cuda/default").stdout, b"status0\n");
     assert_eq!(fs::read_to_string(root.join("installs")).unwrap().lines().count(), 2);
+}
+
+#[test]
+fn a_library_is_added_to_the_chosen_toolkit_once() {
+    let root = checkout("libraries");
+    let add = "scripts/with-cuda sh -c : && scripts/toolkit chosen cublasLt && scripts/toolkit chosen cublas";
+    assert!(
+        bash(&root, &format!("export GLIBC=43; {add}; export DRIVER=550.1 CARDS=8.0; {add}"))
+            .status
+            .success()
+    );
+    let installs = fs::read_to_string(root.join("installs")).unwrap();
+    let added: Vec<&str> = installs.lines().skip(1).step_by(2).collect();
+    assert_eq!(added, ["cuda-toolkit[cublas]==13.5.0", "libcublas-dev cuda-version=12.9"]);
+    assert_eq!(bash(&root, "scripts/toolkit default cudnn").status.code(), Some(2));
 }
 
 #[test]

@@ -116,6 +116,8 @@ pub fn failure(task: &str, text: &str, toolkit: &Toolkit, dialect: Option<&Diale
         "install a C++ compiler that this nvcc supports (`g++`), and name it with NVCC_CCBIN or CXX"
     } else if has("Unresolved extern function") {
         "to call a `__device__` function in another file, use `relocatable_device_code(true)`"
+    } else if has("linker library load error") {
+        "`-dlto` needs nvvm/lib64/libnvvm.so, which pip's toolkit lacks: use conda's or NVIDIA's installer's"
     } else if has("Undefined reference to") {
         "add the file that defines it to the same `Build`: device code is linked for each library"
     } else if has("separate compilation") || has("only allowed on the compute_35") {

@@ -67,6 +67,13 @@ impl Dialect {
         })
     }
 
+    /// Without the flags that are for compiling.
+    pub fn host_compiler(&self) -> Command {
+        let mut command = Command::new(&self.host[0]);
+        command.args(self.host.iter().filter(|flag| flag.starts_with("--target=")));
+        command
+    }
+
     /// The version of the C library whose headers the host compiler sees.
     pub fn glibc(&self) -> Option<String> {
         let (macros, _) = describe(

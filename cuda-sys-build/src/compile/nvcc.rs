@@ -75,7 +75,7 @@ impl Nvcc {
         args.extend(build.flags.iter().cloned());
         for flag in build.flags.iter().filter(|flag| is_library(flag)) {
             println!(
-                "cargo::warning=`flag({flag:?})` has no effect, since cargo does the linking: print `cargo::rustc-link-lib=NAME` in build.rs"
+                "cargo::warning=`flag({flag:?})` has no effect, since cargo does the linking: use `library` or `other_library`, or print `cargo::rustc-link-lib=NAME`"
             );
         }
 

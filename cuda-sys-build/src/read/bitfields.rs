@@ -70,8 +70,9 @@ impl<'u> Reader<'u> {
         let ty = self.parameter(cursor.ty()).ok().filter(|_| is_public);
         if let Some(ty) = &ty {
             let code = format!(
-                "::cuda_sys::same<::cuda_sys::leaf<decltype({}::{name})>, {}>::value",
-                tag.scope, ty.cpp
+                "::cuda_sys::same<::cuda_sys::leaf<{}>, {}>::value",
+                tag.type_of(&name),
+                ty.cpp
             );
             item.check(
                 Form::Assert,

@@ -4,7 +4,7 @@ use clang_sys::*;
 
 use super::clang::{Cursor, Number, Type};
 use super::{Outcome, Reader, types};
-use crate::model::{Form, Item, Mark};
+use crate::model::{Form, Item, Mark, Reason};
 
 pub fn rust_number(number: Number, ty: &str) -> String {
     match number {
@@ -84,7 +84,7 @@ impl<'u> Reader<'u> {
                 let literal = rust_number(number, &integer);
                 let tag = self.tag(ty.canonical(), None).filter(|_| enumeration.is_unnamed());
                 match tag {
-                    Some(tag) if self.request.like_bindgen => {
+                    Some(tag) if self.request.like_bindgen() => {
                         (format!("{integer}{}", Mark::Need(&tag.key)), literal)
                     }
                     Some(_) => (translated.rust, literal),
@@ -122,6 +122,40 @@ impl<'u> Reader<'u> {
         Ok(())
     }
 
+    pub(super) fn pointer_constant(
+        &mut self,
+        item: &mut Item,
+        cpp: &str,
+        ty: Type<'u>,
+        address: Number,
+    ) -> Outcome<()> {
+        let translated = self.parameter(ty)?;
+        if !translated.rust.starts_with('*') {
+            return Err(Reason::new(
+                "Rust has no constant function pointer at a given address",
+                "cast the number where you need it",
+            ));
+        }
+        item.check(
+            Form::Assert,
+            "its type",
+            format!("::cuda_sys::same<decltype({cpp}), {}>::value", translated.cpp),
+        );
+        item.check(
+            Form::FoldedOnHost,
+            "its value",
+            format!("(unsigned long long)({cpp}) == {}", cpp_number(address)),
+        );
+        item.identity = format!("{} {address:?}", translated.cpp);
+        item.rust = format!(
+            "pub const {}: {} = {}_usize as _;",
+            Mark::Name(&item.key),
+            translated.rust,
+            rust_number(address, "")
+        );
+        Ok(())
+    }
+
     /// `is_literal`: whether `cpp` is a string literal, not a variable.
     pub(super) fn string_constant(
         &self,
@@ -146,7 +180,7 @@ impl<'u> Reader<'u> {
             );
         }
         let (name, text) = (Mark::Name(&item.key), bytes.escape_ascii());
-        item.rust = if self.request.like_bindgen || bytes.contains(&0) {
+        item.rust = if self.request.like_bindgen() || bytes.contains(&0) {
             format!("pub const {name}: &[u8; {}] = b\"{text}\\0\";", bytes.len() + 1)
         } else {
             format!(

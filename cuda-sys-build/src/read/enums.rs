@@ -53,11 +53,11 @@ impl<'u> Reader<'u> {
 
         let name = Mark::Name(&tag.key).to_string();
         let (is_unnamed, scope) = (cursor.is_unnamed(), names::scope(cursor));
-        let is_newtype = !is_unnamed || self.request.like_bindgen && !scope.is_empty();
+        let is_newtype = !is_unnamed || self.request.like_bindgen() && !scope.is_empty();
         // Where C++ uses such a constant, it is promoted to `int`.
         let is_small = values.iter().all(|(_, value)| i32::try_from(*value).is_ok());
         if is_unnamed
-            && !self.request.like_bindgen
+            && !self.request.like_bindgen()
             && size == 4
             && is_small
             && cursor.tokens().get(1).is_none_or(|token| token != ":")
@@ -71,6 +71,12 @@ impl<'u> Reader<'u> {
         item.rust =
             if is_newtype { newtype(&name, &rust) } else { format!("pub type {name} = {rust};") };
 
+        if self.request.is_library() && !is_unnamed {
+            let names: Vec<(String, i128)> =
+                values.iter().map(|(constant, value)| (constant.name(), *value)).collect();
+            item.rust = like_the_runtimes(&item.rust, &name, &names);
+        }
+
         let mut taken: Vec<String> = Vec::new();
         for (constant, value) in values {
             if !is_unnamed {
@@ -83,7 +89,9 @@ impl<'u> Reader<'u> {
                     literal(value)
                 );
                 taken.push(identifier);
-                continue;
+                if !self.request.is_library() {
+                    continue;
+                }
             }
             let outer =
                 if names::is_spellable(&scope) { scope.clone() } else { format!("{}::", tag.name) };
@@ -96,6 +104,25 @@ impl<'u> Reader<'u> {
         }
         Ok(())
     }
+}
+
+/// A library's enum prints its names, and one whose 0 means success is a status.
+fn like_the_runtimes(newtype: &str, name: &str, values: &[(String, i128)]) -> String {
+    let list: String =
+        values.iter().map(|(name, value)| format!("({value}, {name:?}), ")).collect();
+    let mut rust = newtype.replace("derive(Debug,", "derive(Default,")
+        + &format!(
+            " impl ::core::fmt::Debug for {name} {{ fn fmt(&self, __f: &mut ::core::fmt::Formatter) -> ::core::fmt::Result {{ \
+             ::cuda_sys::__private::name_or_number(self.0.into(), &[{list}], __f) }} }}"
+        );
+    if values.iter().any(|(name, value)| *value == 0 && name.to_lowercase().ends_with("success")) {
+        rust = format!(
+            "#[must_use] {rust} impl ::core::error::Error for {name} {{}} \
+             impl ::core::fmt::Display for {name} {{ fn fmt(&self, __f: &mut ::core::fmt::Formatter) -> ::core::fmt::Result {{ ::core::fmt::Debug::fmt(self, __f) }} }} \
+             impl ::cuda_sys::__private::Code for {name} {{ fn code(self) -> i64 {{ self.0 as i64 }} }}"
+        );
+    }
+    rust
 }
 
 fn newtype(name: &str, integer: &str) -> String {

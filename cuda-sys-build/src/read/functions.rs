@@ -7,7 +7,7 @@ use clang_sys::*;
 
 use super::clang::{Cursor, Type};
 use super::types::{self, Ty};
-use super::{Outcome, Reader, has_specifier, is_device_only, names};
+use super::{Outcome, Reader, Scope, has_specifier, is_device_only, names};
 use crate::model::{Form, Item, Kind, Mark, Rank, Reason};
 
 pub const KERNEL: &str =
@@ -149,7 +149,10 @@ impl<'u> Reader<'u> {
         (item.is_wanted, item.is_weak, item.symbol) = (is_listed, cursor.is_prototype(), symbol);
         if is_main {
             item.name = "c_main".to_owned();
-        } else if self.request.like_bindgen && (is_internal || cursor.is_inline()) {
+        } else if !matches!(self.request.scope, Scope::Source)
+            && (is_internal || cursor.is_inline())
+            || !self.request.like_bindgen() && self.request.runtime_names.contains(&label)
+        {
             item.rank = Rank::Later;
         }
         let outcome = self.fill_function(&mut item, cursor);
@@ -178,15 +181,18 @@ impl<'u> Reader<'u> {
         }
 
         item.is_static_kernel = is_kernel && cursor.linkage() != CXLinkage_External;
+        // A library's C functions throw nothing, and cost no more from Rust than from C.
+        let is_direct = (signature.is_variadic
+            || self.request.is_library() && item.symbol == cursor.name())
+            && signature.is_plain()
+            && cursor.linkage() == CXLinkage_External
+            && !cursor.is_inline();
         if is_kernel || !item.is_wanted {
             item.rust = signature.declare(item, KERNEL, &item.symbol, &names);
+        } else if is_direct {
+            item.rust = signature.declare(item, "", &item.symbol, &names);
         } else if !signature.is_variadic {
             self.call_through_cpp(item, &signature, &types, cursor.ty().result(), &names)?;
-        } else if signature.is_plain()
-            && cursor.linkage() == CXLinkage_External
-            && !cursor.is_inline()
-        {
-            item.rust = signature.declare(item, "", &item.symbol, &names);
         } else {
             return Err(Reason::new(
                 "C++ cannot pass on its `...`, and Rust cannot call it directly",

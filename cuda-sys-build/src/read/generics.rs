@@ -178,7 +178,7 @@ impl<'u> Reader<'u> {
         self.debuggable.extend(traits.is_debug.then(|| template.usr()));
 
         let list = used.iter().map(|&index| parameter(index)).collect::<Vec<_>>().join(", ");
-        for (nth, &index) in used.iter().enumerate().filter(|_| self.request.like_bindgen) {
+        for (nth, &index) in used.iter().enumerate().filter(|_| self.request.like_bindgen()) {
             text += &format!(
                 "pub _phantom_{nth}: ::core::marker::PhantomData<::core::cell::UnsafeCell<{}>>, ",
                 all[index]

@@ -5,8 +5,8 @@ use std::collections::HashMap;
 use clang_sys::*;
 
 use super::clang::{Cursor, Number};
-use super::{Origin, Outcome, Reader, constants, names};
-use crate::model::{Form, Item, Kind, Rank, Reason};
+use super::{Origin, Outcome, Reader, Scope, constants, names};
+use crate::model::{Form, Item, Kind, Mark, Rank, Reason};
 
 /// The last definition of each of the user's macros: its cursor and its replacement.
 type Definitions<'u> = HashMap<String, (Cursor<'u>, Vec<String>)>;
@@ -17,7 +17,8 @@ impl<'u> Reader<'u> {
         let mut positions = HashMap::new();
         for &cursor in top_level.iter().filter(|cursor| cursor.kind() == CXCursor_MacroDefinition) {
             let name = cursor.name();
-            if cursor.place().file.is_empty() || name.starts_with("CUDA_SYS_") {
+            let is_foreign = self.request.is_library() && self.origin(cursor) == Origin::Foreign;
+            if cursor.place().file.is_empty() || name.starts_with("CUDA_SYS_") || is_foreign {
                 continue;
             }
             all.insert(name.clone(), (cursor, cursor.tokens().into_iter().skip(1).collect()));
@@ -30,7 +31,9 @@ impl<'u> Reader<'u> {
 
         for (name, cursor) in listed {
             let body: Vec<String> = cursor.tokens().into_iter().skip(1).collect();
-            if body.is_empty() {
+            if body.is_empty()
+                || self.request.is_library() && self.request.runtime_names.contains(&name)
+            {
                 continue;
             }
             let mut item = self.item(Kind::Value, &format!("macro {name}"), &name, cursor);
@@ -67,6 +70,11 @@ impl<'u> Reader<'u> {
         let value = ask("static const auto @ = (%);");
         let expansion = ask("static const auto @ = CUDA_SYS_TEXT_(%);").and_then(constants::string);
         let alias = ask("using @ = %;");
+        // `((CUstream)0x1)`
+        let is_cast = body.starts_with("( (")
+            && body.trim_end_matches([' ', ')']).ends_with(|c: char| c.is_ascii_hexdigit());
+        let address =
+            is_cast.then(|| ask("static const auto @ = (unsigned long long)(%);")).flatten();
         let is_live =
             self.probes.ask_with_macros(format!("#ifdef {name}\nint @;\n#endif")).is_some();
         let cpp = if is_live && is_last { &name } else { body };
@@ -77,6 +85,21 @@ impl<'u> Reader<'u> {
             ["__FILE__", "__LINE__", "__COUNTER__", "__DATE__", "__TIME__"].contains(&word)
         }) {
             return Err(not_constant());
+        }
+        // `#define cuMemAlloc cuMemAlloc_v2`
+        let function = format!("function {expansion}");
+        if expansion != name
+            && self.index.get(&function).is_some_and(|&at| self.reading.items[at].is_wanted)
+        {
+            let (target, length) = (format!("CUDA_SYS_TEXT_({cpp})"), expansion.len() + 1);
+            let code = format!(
+                "sizeof({target}) == {length} && ::cuda_sys::equal({target}, {expansion:?}, 0, {length})"
+            );
+            item.check(Form::Assert, format!("that it is `{expansion}`"), code);
+            item.rust =
+                format!("pub use self::{} as {};", Mark::Name(&function), Mark::Name(&item.key));
+            item.identity = expansion;
+            return Ok(());
         }
         if let Some(alias) = alias.filter(|_| value.is_none()) {
             item.kind = Kind::Type;
@@ -92,14 +115,21 @@ impl<'u> Reader<'u> {
             self.string_constant(item, cpp, &bytes, true);
             return Ok(());
         }
+        if let Some(address) = address
+            .and_then(constants::number)
+            .filter(|_| value.ty().canonical().kind() == CXType_Pointer)
+        {
+            return self.pointer_constant(item, cpp, value.ty(), address);
+        }
         let number = constants::number(value).ok_or_else(not_constant)?;
         let kind = value.ty().canonical().kind();
         let is_size = kind == CXType_ULong
             && (names::words(&expansion)
                 .any(|word| ["sizeof", "alignof", "size_t", "__builtin_offsetof"].contains(&word))
                 || mentions_size(value));
-        let rust = match self.request.like_bindgen && is_literal_arithmetic(&expansion) {
+        let rust = match self.request.like_bindgen() && is_literal_arithmetic(&expansion) {
             true => Some(bindgen_type(number, kind)),
+            false if self.is_driver_flag(&name, kind, number) => Some("u32"),
             false => is_size.then_some("usize"),
         };
         self.constant(item, cpp, value.ty(), number, rust)?;
@@ -111,6 +141,13 @@ impl<'u> Reader<'u> {
             check.form = Form::Assert;
         }
         Ok(())
+    }
+
+    /// As in cuda-sys: C's `int` converts silently, and the driver's flags go into an `unsigned`.
+    fn is_driver_flag(&self, name: &str, kind: CXTypeKind, number: Number) -> bool {
+        matches!(self.request.scope, Scope::Library(binding) if binding.name == "cuda")
+            && matches!((kind, number), (CXType_Int, Number::Integer(0..)))
+            && name != "CUDA_VERSION"
     }
 }
 

@@ -67,7 +67,7 @@ impl<'u> Reader<'u> {
             if usr.is_some() && unnamed_types.last() != Some(&usr) {
                 unnamed_types.push(usr);
             }
-            let mut hint = Hint::new(&format!("decltype({}::{name})", tag.scope), "", &tag.key);
+            let mut hint = Hint::new(&tag.type_of(&name), "", &tag.key);
             hint.name = format!("{}__bindgen_ty_{}", tag.name, unnamed_types.len());
             hint.key = format!("{} of {}", unnamed_types.len(), tag.key);
             hint.is_private = tag.is_private || is_private(cursor);
@@ -116,7 +116,7 @@ impl<'u> Reader<'u> {
         else {
             return Ok((Field::bytes(name, offset, size), None));
         };
-        if is_flexible && self.request.like_bindgen {
+        if is_flexible && self.request.like_bindgen() {
             let element = &rust[1..rust.len() - "; 0]".len()];
             rust = format!(
                 "{}<{element}>",
@@ -247,7 +247,9 @@ impl Leaf<'_> {
         if !types::is_reference(self.cursor.ty()) {
             item.check(form, format!("that `{name}` is at offset {offset}"), code);
         }
-        let actual = format!("decltype({}::{name})", tag.scope);
+        let actual = tag.type_of(name);
+        let form =
+            if types::form_for(self.cursor.ty()) == Form::Private { Form::Private } else { form };
         let code = match cpp {
             Some(cpp) => format!("::cuda_sys::same<{actual}, {cpp}>::value"),
             None if self.field.size == 0 || types::is_reference(self.cursor.ty()) => return,

@@ -16,6 +16,7 @@ mod names;
 mod probes;
 mod records;
 mod session;
+mod shared_types;
 mod types;
 mod variables;
 
@@ -31,16 +32,14 @@ pub use self::names::words;
 use self::probes::Probes;
 pub use self::session::Parser;
 use crate::error::Error;
+use crate::libraries::Binding;
 use crate::model::{Item, Kind, Rank, Reason};
 use crate::system::digest;
 
 /// What to read from one file.
 pub struct Request<'a> {
-    /// Whether Rust gets all that the user's files declare, or only what `headers` do.
-    pub is_source: bool,
+    pub scope: Scope<'a>,
     pub headers: &'a [PathBuf],
-    /// Whether macros and unnamed enums have the types that bindgen gives them.
-    pub like_bindgen: bool,
     pub is_relocatable: bool,
     /// The instances that nvcc was seen to compile, and those that the user asks for.
     pub instances: &'a [Instance],
@@ -52,6 +51,27 @@ pub struct Request<'a> {
     pub scratch: &'a Path,
     /// Keeps this file's generated symbols apart from those of other files.
     pub tag: &'a str,
+}
+
+/// Whose declarations Rust gets.
+#[derive(Clone, Copy, Debug, Hash)]
+pub enum Scope<'a> {
+    /// Those of the listed headers.
+    Headers,
+    /// Those of all the user's files.
+    Source,
+    Library(&'a Binding),
+}
+
+impl Request<'_> {
+    /// Whether items have the shapes and the types that bindgen gives them, as users of `header` expect.
+    fn like_bindgen(&self) -> bool {
+        matches!(self.scope, Scope::Headers)
+    }
+
+    fn is_library(&self) -> bool {
+        matches!(self.scope, Scope::Library(_))
+    }
 }
 
 #[derive(Default)]
@@ -88,7 +108,8 @@ struct Reader<'u> {
 
 #[derive(Clone, Copy, PartialEq)]
 enum Origin {
-    Generated,
+    /// A generated file, or one that is not the library's.
+    Foreign,
     /// One of the user's files, of which Rust gets nothing.
     Unlisted,
     /// The number orders the headers.
@@ -100,7 +121,8 @@ impl<'u> Reader<'u> {
     fn read(unit: &'u Unit, main: &str, request: &'u Request<'u>) -> (Reading, BTreeSet<String>) {
         let mut top_level = unit.root().children();
         top_level.retain(|cursor| {
-            cursor.kind() != CXCursor_MacroExpansion && !cursor.is_in_system_header()
+            cursor.kind() != CXCursor_MacroExpansion
+                && (request.is_library() || !cursor.is_in_system_header())
         });
         let mut reader = Self {
             request,
@@ -127,10 +149,12 @@ impl<'u> Reader<'u> {
     }
 
     fn walk(&mut self, cursors: &[Cursor<'u>]) {
-        for &cursor in cursors.iter().filter(|cursor| !cursor.is_in_system_header()) {
+        let is_library = self.request.is_library();
+        for &cursor in cursors.iter().filter(|cursor| is_library || !cursor.is_in_system_header()) {
             let (kind, origin) = (cursor.kind(), self.origin(cursor));
             let is_private = matches!(cursor.access(), CX_CXXPrivate | CX_CXXProtected);
-            if origin == Origin::Generated || is_private {
+            let is_runtimes = is_library && self.request.runtime_names.contains(&cursor.name());
+            if origin == Origin::Foreign || is_private || is_runtimes {
                 continue;
             }
             let is_listed = origin != Origin::Unlisted;
@@ -159,14 +183,20 @@ impl<'u> Reader<'u> {
     }
 
     fn origin(&mut self, cursor: Cursor) -> Origin {
-        let Request { is_source, headers, scratch, .. } = *self.request;
+        let Request { scope, headers, scratch, .. } = *self.request;
         *self.origins.entry(cursor.place().file).or_insert_with_key(|file| {
-            let real = Path::new(file).canonicalize().unwrap_or_default();
-            match headers.iter().position(|header| *header == real) {
-                _ if file.is_empty() || Path::new(file).starts_with(scratch) => Origin::Generated,
-                _ if is_source => Origin::Listed(0),
-                Some(index) => Origin::Listed(index as u32),
-                None => Origin::Unlisted,
+            let path = Path::new(file);
+            let name = path.file_name().unwrap_or_default().to_string_lossy();
+            match scope {
+                _ if file.is_empty() || path.starts_with(scratch) => Origin::Foreign,
+                Scope::Source => Origin::Listed(0),
+                Scope::Library(binding) if name.starts_with(&binding.prefix) => Origin::Listed(0),
+                Scope::Library(_) => Origin::Foreign,
+                Scope::Headers => {
+                    let real = path.canonicalize().unwrap_or_default();
+                    let index = headers.iter().position(|header| *header == real);
+                    index.map_or(Origin::Unlisted, |index| Origin::Listed(index as u32))
+                }
             }
         })
     }
@@ -175,7 +205,7 @@ impl<'u> Reader<'u> {
     fn item(&mut self, kind: Kind, key: &str, label: &str, cursor: Cursor) -> Item {
         let place = cursor.place();
         let position = match self.origin(cursor) {
-            Origin::Listed(header) if self.request.like_bindgen => {
+            Origin::Listed(header) if self.request.like_bindgen() => {
                 u64::from(header) << 32 | u64::from(place.offset)
             }
             _ => u64::MAX,

@@ -91,6 +91,10 @@ impl Tag<'_> {
         if self.is_private { Form::Private } else { Form::Assert }
     }
 
+    pub fn type_of(&self, field: &str) -> String {
+        format!("decltype((({} *)0)->{field})", self.cpp)
+    }
+
     pub fn check_extent(&self, item: &mut Item, size: u64, align: u64) {
         for (operator, what, value) in [("sizeof", "size", size), ("alignof", "alignment", align)] {
             let code = format!("{operator}({}) == {value}", self.cpp);

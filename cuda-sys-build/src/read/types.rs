@@ -4,8 +4,8 @@ use clang_sys::*;
 
 use super::clang::{Cursor, Type};
 use super::records::{Hint, Traits};
-use super::{Outcome, Reader, names};
-use crate::model::{Form, Item, Kind, Mark, Reason};
+use super::{Outcome, Reader, Scope, names};
+use crate::model::{Form, Item, Kind, Mark, Rank, Reason};
 
 #[derive(Clone, Debug)]
 pub struct Ty {
@@ -70,6 +70,13 @@ pub fn is_const(ty: Type) -> bool {
 
 pub fn pointer_to(target: Type, rust: &str) -> String {
     format!("*{} {rust}", if is_const(target) { "const" } else { "mut" })
+}
+
+/// For a check that names this type. nvcc's front end cannot hand an unnamed one on to the host
+/// compiler, and code outside a class cannot name a private one.
+pub fn form_for(ty: Type) -> Form {
+    let is_named = names::is_spellable(&names::unqualified(ty));
+    if is_named && !super::records::mentions_private(ty) { Form::Assert } else { Form::Private }
 }
 
 fn inexpressible(ty: Type) -> Reason {
@@ -217,13 +224,12 @@ impl<'u> Reader<'u> {
 
     fn named(&mut self, ty: Type<'u>, hint: Option<&Hint>, is_target: bool) -> Outcome<Ty> {
         let tag = self.tag(ty, hint).ok_or_else(|| inexpressible(ty))?;
-        let (mut rust, cpp) = (Mark::Name(&tag.key).to_string(), tag.cpp.clone());
+        if let Some(shared) = self.shared_type(&tag) {
+            return Ok(shared);
+        }
+        let (rust, cpp) = (Mark::Name(&tag.key).to_string(), tag.cpp.clone());
         let mut traits = Traits::SCALAR;
-        if self.is_from_runtime(tag.cursor, &tag.label) {
-            rust = format!("::cuda_sys::{}{}", tag.label, Mark::Need(&tag.key));
-            traits.has_repr_align = ty.kind() == CXType_Record;
-            self.runtime_type(&tag);
-        } else if ty.kind() == CXType_Enum {
+        if ty.kind() == CXType_Enum {
             self.enumeration(&tag);
         } else if is_target {
             self.pending.push(tag);
@@ -233,32 +239,10 @@ impl<'u> Reader<'u> {
         Ok(Ty { rust, cpp, traits })
     }
 
-    /// Whether `cuda_sys` has this type, so that a user's `float4` is that crate's.
-    fn is_from_runtime(&self, cursor: Cursor, name: &str) -> bool {
-        self.request.runtime_names.contains(name) && {
-            let file = std::path::Path::new(&cursor.first().place().file).canonicalize();
-            file.is_ok_and(|file| {
-                self.request.toolkit.iter().any(|folder| file.starts_with(folder))
-            })
-        }
-    }
-
-    /// cuda-sys has proved its layout, but flags such as `-fshort-enums` would change it.
-    fn runtime_type(&mut self, tag: &super::records::Tag<'u>) {
-        if !self.has(&tag.key, false) {
-            let mut item = self.item(Kind::Impl, &tag.key, &tag.label, tag.cursor);
-            if let (Some(size), Some(align)) = (tag.ty.size(), tag.ty.align()) {
-                tag.check_extent(&mut item, size, align);
-            }
-            self.add(item, Ok(()));
-        }
-    }
-
     pub(super) fn wanted_type(&mut self, cursor: Cursor<'u>) {
         let ty = cursor.ty().canonical();
         if let Some(tag) = self.tag(ty, None)
             && self.translate(ty, None).is_ok()
-            && !self.is_from_runtime(cursor, &tag.label)
         {
             self.has(&tag.key, true);
         }
@@ -278,14 +262,13 @@ impl<'u> Reader<'u> {
             || self.request.runtime_names.contains(&label);
         let names_itself = names::unqualified(cursor.aliased()) == label;
         if self.has(&key, is_listed)
-            || !is_listed && (is_internal || !self.request.like_bindgen)
+            || !is_listed && (is_internal || matches!(self.request.scope, Scope::Source))
             || names_itself
         {
             return;
         }
         let mut item = self.item(Kind::Type, &key, &label, cursor);
-        (item.is_wanted, item.rank) =
-            (true, if is_listed { item.rank } else { crate::model::Rank::IfFree });
+        (item.is_wanted, item.rank) = (true, if is_listed { item.rank } else { Rank::IfFree });
         let outcome = match cursor.is_invalid() {
             true => Err(self.unreadable(cursor)),
             false => self.alias(&mut item, &format!("::{label}"), cursor.aliased(), cursor.ty()),
@@ -315,7 +298,7 @@ impl<'u> Reader<'u> {
             item.check(Form::Assert, claim, format!("alignof({cpp}) == {align}"));
         }
         item.check(
-            Form::Assert,
+            form_for(target),
             format!("that it is `{}`", names::unqualified(target)),
             format!("::cuda_sys::same<{cpp}, {}>::value", translated.cpp),
         );

@@ -56,7 +56,7 @@ impl<'u> Reader<'u> {
         }
         // Under `header`, a `const char *` has always been its first text.
         let is_text =
-            is_constant || self.request.like_bindgen && ty.canonical().pointee().is_const();
+            is_constant || self.request.like_bindgen() && ty.canonical().pointee().is_const();
         let text = constants::string(cursor).filter(|bytes| {
             is_text
                 && !on_device
@@ -79,7 +79,7 @@ impl<'u> Reader<'u> {
             }
         }
 
-        item.rank = if self.request.like_bindgen { Rank::IfFree } else { Rank::Plain };
+        item.rank = if self.request.like_bindgen() { Rank::IfFree } else { Rank::Plain };
         if has_specifier(cursor, "shared") {
             return Err(Reason::new(
                 "it is in `__shared__` memory, which the host cannot reach",
@@ -90,7 +90,7 @@ impl<'u> Reader<'u> {
         let translated = self.translate_target(ty, Some(&hint))?;
         let claim = format!("that its type is `{}`", names::unqualified(ty));
         item.check(
-            Form::Assert,
+            types::form_for(ty),
             claim,
             format!(
                 "::cuda_sys::same<decltype(({cpp})), ::cuda_sys::id<{}> &>::value",

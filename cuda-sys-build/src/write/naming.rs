@@ -7,14 +7,10 @@ use crate::model::{Item, Kind, Rank};
 
 /// An item that is there only to explain its absence must not hide these.
 const PRELUDE: &str = "Box Clone Copy Default Drop Eq Err Extend Fn From Future Into Iterator None Ok \
-    Option Ord Result Send Sized Some String Sync Vec align_of drop size_of";
+    Option Ord Result Send Sized Some String Sync Vec align_of checkCudaErrors drop size_of";
 
 /// The names by key. An item that loses an optional name has none.
-pub fn names<'a>(
-    items: &'a [Merged],
-    runtime: &HashSet<String>,
-    like_bindgen: bool,
-) -> HashMap<&'a str, String> {
+pub fn names<'a>(items: &'a [Merged], runtime: &HashSet<String>) -> HashMap<&'a str, String> {
     let mut ordered: Vec<&Item> =
         items.iter().map(|merged| &merged.item).filter(|item| item.has_name()).collect();
     ordered.sort_by_key(|item| (item.rank, item.position));
@@ -35,8 +31,7 @@ pub fn names<'a>(
     for item in ordered {
         let is_optional = item.rank == Rank::IfFree && !needed.contains(item.key.as_str());
         // The runtime's `make_float2` is the first overload of that name.
-        let is_overload =
-            item.key.starts_with("function ") && (!like_bindgen || item.rank == Rank::Later);
+        let is_overload = item.key.starts_with("function ") && item.rank == Rank::Later;
         let is_taken = runtime.contains(&item.name) && (is_optional || is_overload)
             || is_optional && PRELUDE.split_whitespace().any(|name| name == item.name);
         if !is_taken && claim(item, &item.name) {

@@ -19,10 +19,10 @@ pub fn rust(
     items: &[Merged],
     links: &str,
     runtime: &HashSet<String>,
-    like_bindgen: bool,
+
     symbol: impl Fn(usize, &str) -> String,
 ) -> String {
-    let names = naming::names(items, runtime, like_bindgen);
+    let names = naming::names(items, runtime);
     let (mut types, mut values, mut clashes) = (String::new(), String::new(), BTreeSet::new());
     for (number, Merged { item, file }) in items.iter().enumerate() {
         let name = names.get(item.key.as_str());
@@ -52,7 +52,7 @@ pub fn rust(
     format!(
         "#[allow({LINTS})]\nmod {module} {{\nuse ::cuda_sys as _;\n{links} unsafe extern \"C\" {{}}\n\
          mod __types {{\n{ALL}\n{types}}}\npub use self::__types::*;\n{values}}}\n\
-         #[allow(unused_imports)]\npub use self::{module}::{{*{clashes}}};\n"
+         #[allow(unused_imports, ambiguous_glob_reexports)]\npub use self::{module}::{{*{clashes}}};\n"
     )
 }
 

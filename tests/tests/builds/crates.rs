@@ -72,7 +72,7 @@ fn a_name_that_is_defined_once_is_reached_from_rust_and_from_another_library() {
     let mut user = Crate::new("own_names");
     let callee = "extern \"C\" { int level = 2; int once() { return level; } }\nthread_local int local = 3;\n\
         template <class T> T twice(T x) { return 2 * x; }\ntemplate int twice(int);";
-    let caller = "extern \"C\" int once(), in_rust();\nextern thread_local int local;\ntemplate <class T> T twice(T);\n\
+    let caller = "extern \"C\" { int once(), in_rust(); }\nextern thread_local int local;\ntemplate <class T> T twice(T);\n\
         int sum() { return once() + twice(local) + in_rust(); }";
     let build = "fn main() { cuda_sys_build::Build::new().source(\"k.cu\").compile(\"k\"); \
         cuda_sys_build::Build::new().file(\"callee.cu\").compile(\"callee\"); }";

@@ -79,7 +79,15 @@ fn relocatable_code_works_by_flag_and_is_named_where_it_is_needed() {
         "{}",
         outcome.stderr
     );
-    user.file("k.cu", "__global__ void child() {}\n__global__ void parent() {}");
+}
+
+#[test]
+#[ignore = "downloads CUDA 12.9"]
+fn device_code_can_be_optimised_at_link_time() {
+    let mut user =
+        with_source("device_lto", "__global__ void child() {}\n__global__ void parent() {}");
+    user.prints("distinct(&[parent as _, child as _])")
+        .env("CUDA_PATH", &crate::set_up::script("scripts/toolkit", "12.9"));
     assert_eq!(
         user.source(".relocatable_device_code(true).flag(\"-dlto\")").env("CUDAARCHS", "90").run(),
         "true"

@@ -12,7 +12,7 @@ use crate::scratch::{Crate, TOOLKIT};
 
 /// A toolkit in the crate's folder that links to the real one, but claims another minor version, has
 /// only `libcudart.so.MAJOR` and a `stubs` folder, and whose nvcc defines `VERSION`.
-fn variant(user: &mut Crate, name: &str, version: i32) -> PathBuf {
+pub fn variant(user: &mut Crate, name: &str, version: i32) -> PathBuf {
     let root = user.dir.join(name);
     let real = Path::new(env!("TOOLKIT_INCLUDE"));
     let api = fs::read_to_string(real.join("cuda_runtime_api.h")).unwrap();

@@ -9,6 +9,7 @@ mod generator;
 mod guide;
 mod incremental;
 mod kernels;
+mod libraries;
 mod linking;
 mod property;
 mod scratch;

@@ -4,7 +4,7 @@ use std::process::Command;
 
 use crate::scratch::{Crate, REPOSITORY};
 
-fn script(path: &str, argument: &str) -> String {
+pub fn script(path: &str, argument: &str) -> String {
     let output = Command::new(format!("{REPOSITORY}/{path}")).arg(argument).output().unwrap();
     assert!(output.status.success(), "{output:?}");
     String::from_utf8(output.stdout).unwrap().trim().to_owned()

@@ -122,7 +122,7 @@ pub fn sizes_of_any_integer_type_arrive_and_never_wrap() {
     assert_eq!(arrived, [5., 6., 1., 32., 1., 1., 16.]);
     // rustc infers these.
     let arrived =
-        results(|out| unsafe { launch!(geometry<<<(2_u8 as _, 3), 1, 8_u8 as _>>>(out as _)) });
+        results(|out| unsafe { launch!(geometry<<<(2_u8 as _, 3), 1, 8_u8 as _>>>(out)) });
     assert_eq!(arrived, [2., 3., 1., 1., 1., 1., 8.]);
 
     let untouched = results(|out| unsafe {

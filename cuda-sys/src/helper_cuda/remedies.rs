@@ -1,43 +1,40 @@
-//! Ends the program when a CUDA call fails.
+//! What to tell a user when a call fails.
 
-use std::ffi::CStr;
-use std::process::exit;
+use std::format;
+use std::prelude::rust_2024::*;
 
-use cuda_sys::*;
+use crate::*;
 
-/// Exits unless the call succeeds.
-macro_rules! check {
-    ($call:expr) => {
-        match $call {
-            cudaSuccess => {}
-            status => $crate::helper::check::fail(file!(), line!(), stringify!($call), status),
-        }
+/// The last entry of the driver's log of errors. It may be from an earlier call.
+#[cfg(has_logs)]
+pub fn drivers_reason() -> Option<String> {
+    // The size of the whole log.
+    let mut log = std::vec![0_u8; 25600];
+    let mut size = log.len();
+    // SAFETY: the buffer has `size` bytes, and a null iterator asks for all entries.
+    let status = unsafe {
+        cudaLogsDumpToMemory(core::ptr::null_mut(), log.as_mut_ptr().cast(), &mut size, 0)
     };
+    let text = String::from_utf8_lossy(log.get(..size).filter(|_| status == cudaSuccess)?);
+    // After each reason, the driver logs the status that it returns.
+    let entries = text
+        .trim_end_matches('\0')
+        .lines()
+        .map(|line| line.rsplit_once("] ").map_or(line, |(_, text)| text));
+    let reason = entries
+        .rev()
+        .take(2)
+        .find(|entry| !entry.is_empty() && !entry.starts_with("Returning "))?;
+    Some(format!("The driver's log ends with: {reason}"))
 }
 
-/// Whether a query returns `cudaErrorNotReady`. Exits if it fails in any other way.
-macro_rules! pending {
-    ($call:expr) => {
-        match $call {
-            cudaSuccess => false,
-            cudaErrorNotReady => true,
-            status => $crate::helper::check::fail(file!(), line!(), stringify!($call), status),
-        }
-    };
+/// Before CUDA 13.0, the runtime cannot read the log.
+#[cfg(not(has_logs))]
+pub fn drivers_reason() -> Option<String> {
+    None
 }
 
-pub fn fail(file: &str, line: u32, call: &str, status: cudaError_t) -> ! {
-    // SAFETY: for any value, the runtime returns a static, terminated string.
-    let name = unsafe { CStr::from_ptr(cudaGetErrorName(status)) }.to_string_lossy();
-    let call = call.split_whitespace().collect::<Vec<_>>().join(" ");
-    eprintln!("{file}:{line}: {call} failed with {name} ({})", status.0);
-    if let Some(remedy) = remedy(status) {
-        eprintln!("{remedy}");
-    }
-    exit(1)
-}
-
-fn remedy(status: cudaError_t) -> Option<String> {
+pub fn remedy(status: cudaError_t) -> Option<String> {
     let runtime = version(CUDART_VERSION);
     Some(match status {
         // The runtime gives the same status for no driver as for an old one.

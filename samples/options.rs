@@ -1,5 +1,8 @@
 //! The command line. `-device=N` is how NVIDIA's samples spell it, and argument parsers do not.
 
+// Each sample uses a part of the result.
+#![allow(dead_code)]
+
 use std::ffi::c_int;
 use std::process::exit;
 

@@ -1,8 +1,21 @@
-//! For the launch macros only, and free to change in any release.
+//! For the launch macros and for generated code only, and free to change in any release.
 
 use core::marker::PhantomData;
 
-use crate::{KernelParam, dim3};
+pub use crate::impls::name_or_number;
+use crate::{KernelParam, cudaError_t, dim3};
+
+/// A status, which is 0 for success.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not the status of CUDA or of one of its libraries"
+)]
+pub trait Code: Copy + core::fmt::Debug {
+    fn code(self) -> i64;
+
+    fn of_runtime(self) -> Option<cudaError_t> {
+        None
+    }
+}
 
 #[diagnostic::on_unimplemented(
     message = "the kernel takes `{P}` here, not `{Self}`",

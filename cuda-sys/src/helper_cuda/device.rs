@@ -1,13 +1,21 @@
 //! Chooses the GPU.
 
 use std::cmp::Reverse;
-use std::ffi::{CStr, c_int};
+use std::ffi::{CStr, OsStr, c_int};
+use std::prelude::rust_2024::*;
 use std::process::exit;
+use std::{eprintln, println};
 
-use cuda_sys::*;
+use crate::{__checkCudaErrors as check, *};
 
-/// Makes the requested device current, or else the fastest usable one, and returns its number.
-pub fn findCudaDevice(requested: Option<c_int>) -> c_int {
+/// Makes a device current, prints its name and returns its number. It is the one that `args` name
+/// with `--device=N`, `-device=N` or `--device N`, or else the fastest usable one. Other arguments
+/// are ignored. On failure it prints the cause and exits.
+pub fn findCudaDevice(args: impl IntoIterator<Item = impl AsRef<OsStr>>) -> c_int {
+    let requested = requested(args).unwrap_or_else(|value| {
+        eprintln!("error: --device takes a GPU's number, 0 or more, not {value:?}");
+        exit(2)
+    });
     let (mut count, mut props) = (0, cudaDeviceProp::default());
     // SAFETY, for both blocks: the outputs are live locals.
     unsafe { check!(cudaGetDeviceCount(&mut count)) };
@@ -30,7 +38,22 @@ pub fn findCudaDevice(requested: Option<c_int>) -> c_int {
     device
 }
 
-pub fn name(props: &cudaDeviceProp) -> String {
+/// The error is a value that is no number.
+fn requested(args: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Result<Option<c_int>, String> {
+    let mut args = args.into_iter().map(|arg| arg.as_ref().to_string_lossy().into_owned());
+    let mut device = None;
+    while let Some(arg) = args.next() {
+        let (flag, value) =
+            arg.split_once('=').map_or((&*arg, None), |(flag, value)| (flag, Some(value)));
+        if flag == "--device" || flag == "-device" {
+            let value = value.map(str::to_owned).or_else(|| args.next()).unwrap_or_default();
+            device = Some(value.trim().parse().ok().filter(|number| *number >= 0).ok_or(value)?);
+        }
+    }
+    Ok(device)
+}
+
+fn name(props: &cudaDeviceProp) -> String {
     let bytes = props.name.map(|c| c.to_ne_bytes()[0]);
     CStr::from_bytes_until_nul(&bytes).unwrap_or_default().to_string_lossy().into_owned()
 }
@@ -83,4 +106,12 @@ fn the_fastest_usable_device_is_chosen() {
     };
     assert_eq!(choose(&[a100, prohibited, rtx3090, rtx3090]), Some(2));
     assert_eq!(choose(&[prohibited]), None);
+}
+
+#[test]
+fn the_flag_is_found_among_others() {
+    assert_eq!(requested(["app", "--n=4", "-device=2", "file"]), Ok(Some(2)));
+    assert_eq!(requested(["app", "--device", " 1"]), Ok(Some(1)));
+    assert_eq!(requested(["app", "--devices=1"]), Ok(None));
+    assert_eq!(requested(["app", "--device=-1"]), Err("-1".to_owned()));
 }
