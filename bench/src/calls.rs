@@ -166,7 +166,21 @@ unsafe fn launches(state: &mut State) {
         let (stream, mut counter) = unsafe { ((*state).streams[0], (*state).counter) };
         for mut i in 0..n {
             let mut args = [(&raw mut counter).cast(), (&raw mut i).cast()];
-            let status = unsafe { driver::cuLaunchKernel(kernel, 1, 1, 1, 1, 1, 1, 0, stream, args.as_mut_ptr(), null_mut()) };
+            let status = unsafe {
+                driver::cuLaunchKernel(
+                    kernel,
+                    1,
+                    1,
+                    1,
+                    1,
+                    1,
+                    1,
+                    0,
+                    stream,
+                    args.as_mut_ptr(),
+                    null_mut(),
+                )
+            };
             assert!(status == driver::CUDA_SUCCESS);
         }
     }

@@ -48,7 +48,7 @@ fn by_file(library: &Library, file: &Path, folder: &Path) -> Result<String> {
     let (home, own) =
         (file.parent().unwrap_or(file), file.file_name().unwrap_or_default().to_string_lossy());
     let stem = own.split(".so").next().unwrap_or_default();
-    let name = format!("{}_{}", stem.trim_start_matches("lib"), library.suffix);
+    let name = format!("{}_{}_shared", stem.trim_start_matches("lib"), library.suffix);
     symlink(file, &folder.join(format!("lib{name}.so")))?;
 
     // A library looks for those that it needs beside the link that it was loaded through. The rest
@@ -82,7 +82,7 @@ fn driver_stub(
     items: &[Item],
     folder: &Path,
 ) -> Result<String> {
-    let name = format!("driver_{}", library.suffix);
+    let name = format!("driver_{}_stub", library.suffix);
     let symbols: BTreeSet<&str> = items
         .iter()
         .map(|item| item.symbol.as_str())

@@ -223,7 +223,7 @@ impl<'u> Cursor<'u> {
         is_unnamed: clang_Cursor_isAnonymous -> bool;
         is_inline: clang_Cursor_isFunctionInlined -> bool;
         is_inline_namespace: clang_Cursor_isInlineNamespace -> bool;
-        is_function_like: clang_Cursor_isMacroFunctionLike -> bool;
+
         is_default_constructor: clang_CXXConstructor_isDefaultConstructor -> bool;
         is_virtual: clang_CXXMethod_isVirtual -> bool;
         bit_offset: clang_Cursor_getOffsetOfField -> Option<u64>;
@@ -326,16 +326,29 @@ impl<'u> Cursor<'u> {
 
     /// Whether a `;` ends this function's declaration. With bodies skipped, libclang cannot say.
     pub fn is_prototype(self) -> bool {
+        let end = unsafe { clang_getRangeEnd(clang_getCursorExtent(self.0)) };
+        self.text_from(end).trim_ascii_start().starts_with(b";")
+    }
+
+    /// libclang's own answer is about the macro's last definition, and is no once it is undefined.
+    pub fn is_function_like(self) -> bool {
+        let text = self.text_from(unsafe { clang_getCursorLocation(self.0) });
+        text.get(self.name().len()) == Some(&b'(')
+    }
+
+    /// The rest of the file that `location` is in.
+    fn text_from(self, location: CXSourceLocation) -> &'u [u8] {
+        let (mut file, mut offset, mut size) = (null_mut(), 0, 0);
         unsafe {
-            let end = clang_getRangeEnd(clang_getCursorExtent(self.0));
-            let (mut file, mut offset, mut size) = (null_mut(), 0, 0);
-            clang_getExpansionLocation(end, &mut file, null_mut(), null_mut(), &mut offset);
-            let unit = clang_Cursor_getTranslationUnit(self.0);
-            let text = clang_getFileContents(unit, file, &mut size);
-            !text.is_null()
-                && std::slice::from_raw_parts(text.cast::<u8>(), size)
-                    .get(offset as usize..)
-                    .is_some_and(|rest| rest.trim_ascii_start().starts_with(b";"))
+            clang_getExpansionLocation(location, &mut file, null_mut(), null_mut(), &mut offset);
+            if file.is_null() {
+                return &[];
+            }
+            let text =
+                clang_getFileContents(clang_Cursor_getTranslationUnit(self.0), file, &mut size);
+            let text: &[u8] =
+                if text.is_null() { &[] } else { std::slice::from_raw_parts(text.cast(), size) };
+            text.get(offset as usize..).unwrap_or_default()
         }
     }
 }

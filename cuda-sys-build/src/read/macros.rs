@@ -71,10 +71,12 @@ impl<'u> Reader<'u> {
         let expansion = ask("static const auto @ = CUDA_SYS_TEXT_(%);").and_then(constants::string);
         let alias = ask("using @ = %;");
         // `((CUstream)0x1)`
-        let is_cast = body.starts_with("( (")
-            && body.trim_end_matches([' ', ')']).ends_with(|c: char| c.is_ascii_hexdigit());
-        let address =
-            is_cast.then(|| ask("static const auto @ = (unsigned long long)(%);")).flatten();
+        let is_pointer = |value: &Cursor| {
+            value.ty().canonical().kind() == CXType_Pointer && constants::string(*value).is_none()
+        };
+        let address = value
+            .filter(is_pointer)
+            .and_then(|_| ask("static const auto @ = (unsigned long long)(%);"));
         let is_live =
             self.probes.ask_with_macros(format!("#ifdef {name}\nint @;\n#endif")).is_some();
         let cpp = if is_live && is_last { &name } else { body };
@@ -87,10 +89,11 @@ impl<'u> Reader<'u> {
             return Err(not_constant());
         }
         // `#define cuMemAlloc cuMemAlloc_v2`
-        let function = format!("function {expansion}");
-        if expansion != name
-            && self.index.get(&function).is_some_and(|&at| self.reading.items[at].is_wanted)
-        {
+        let is_it = |other: &&Item| {
+            other.is_wanted && other.label == expansion && other.key.starts_with("function ")
+        };
+        let function = self.reading.items.iter().find(is_it).map(|function| function.key.clone());
+        if let Some(function) = function.filter(|_| expansion != name) {
             let (target, length) = (format!("CUDA_SYS_TEXT_({cpp})"), expansion.len() + 1);
             let code = format!(
                 "sizeof({target}) == {length} && ::cuda_sys::equal({target}, {expansion:?}, 0, {length})"
@@ -115,10 +118,7 @@ impl<'u> Reader<'u> {
             self.string_constant(item, cpp, &bytes, true);
             return Ok(());
         }
-        if let Some(address) = address
-            .and_then(constants::number)
-            .filter(|_| value.ty().canonical().kind() == CXType_Pointer)
-        {
+        if let Some(address) = address.and_then(constants::number) {
             return self.pointer_constant(item, cpp, value.ty(), address);
         }
         let number = constants::number(value).ok_or_else(not_constant)?;

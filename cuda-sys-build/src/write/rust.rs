@@ -72,10 +72,14 @@ fn placeholder(item: &Item, reason: &Reason, number: usize) -> String {
             format!("{why} {doc} pub struct {name} {bound} {{ _left_out: () }}")
         }
         Kind::Value | Kind::Template => format!("{why} {doc} pub fn {name}() {bound} {{}}"),
-        Kind::Default => format!(
-            "{why} impl ::core::default::Default for {} {bound} {{ fn default() -> Self {{ ::core::unreachable!() }} }}",
-            Mark::Name(&item.owner)
-        ),
+        // rustc would pass over the trait's method in silence when it looks up `Type::default`.
+        Kind::Default => {
+            let (owner, body) = (Mark::Name(&item.owner), "{ ::core::unreachable!() }");
+            format!(
+                "{why} impl ::core::default::Default for {owner} {bound} {{ fn default() -> Self {body} }} \
+                 impl {owner} {{ {doc} pub fn default() -> Self {bound} {body} }}"
+            )
+        }
         Kind::Impl => String::new(),
     }
 }

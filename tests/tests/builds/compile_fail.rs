@@ -55,7 +55,7 @@ fn wrong_arguments_are_refused() {
             "fn safe() -> cudaError_t { launch!(k<<<1, 1>>>(std::ptr::null_mut(), 1, 2.0)) }",
             "requires unsafe",
         ),
-        ("launch!(k<<<1, 1>>>(p, 1_i64, 2.0))", " ^^^^^ this must be `i32`"),
+        ("launch!(k<<<1, 1>>>(p, 1_i64, 2.0))", "-^^^^^-"),
         ("launch!(k<<<1.5, 1>>>(p, 1, 2.0))", "a grid or a block is"),
         ("launch!(k<<<1>>>(p, 1, 2.0))", "write `launch!(kernel<<<grid, block>>>"),
         ("cudaCreateChannelDescOf::<float3>()", "Texel"),

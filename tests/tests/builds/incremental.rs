@@ -130,7 +130,7 @@ fn nvccs_own_threads_are_jobs_too() {
         assert!(
             log.contains("nvcc")
                 && log.contains("--threads") == threads
-                && log.contains("--threads=2") == threads,
+                && log.replace('=', " ").contains("--threads 2") == threads,
             "{log}"
         );
     }

@@ -46,9 +46,10 @@ fn a_library_with_only_a_versioned_name_starts_in_a_dependent_crate_and_when_ins
     user.file("Cargo.toml", &(manifest + "dependencies.frob.path = 'frob'"))
         .file("src/main.rs", main);
     user.file("frob/Cargo.toml", &own).file("frob/frob.h", header).file("frob/frob_types.h", types);
-    user.file("frob/src/lib.rs", "include!(concat!(env!(\"OUT_DIR\"), \"/k.rs\"));")
+    user.file("frob/src/lib.rs", "include!(concat!(env!(\"OUT_DIR\"), \"/frob.rs\"));")
         .file("frob/src/main.rs", main);
-    user.file("frob/build.rs", &build(".other_library(\"frob.h\", \"lib/libfrob.so.3\")"));
+    // The static library has the shared one's name.
+    user.file("frob/build.rs", &build(".other_library(\"frob.h\", \"lib/libfrob.so.3\")").replace("\"k\"", "\"frob\""));
     user.file("frob/lib/frob.cpp", "#include \"../frob.h\"\nfrobResult frob(int *n, cudaStream_t, __half x) { *n = (float)x + 6; return frobBusy; }");
     let compiler = Command::new("g++")
         .args([
