@@ -27,10 +27,9 @@ EXTRAS: dict[str, str] = {
     "heavy": "__global__ void heavy#(double *x) {\n    double v = x[threadIdx.x];\n"
     + "".join(f"    v = pow(v, x[{n}]) + sin(v) * erf(v);\n" for n in range(150))
     + "    x[threadIdx.x] = v;\n}",
-    "thrust": "#include <thrust/device_ptr.h>\n#include <thrust/sort.h>\n"
-    "void sort#(float *x, int n) { thrust::sort(thrust::device_ptr<float>(x), thrust::device_ptr<float>(x + n)); }",
+    "thrust": "#include <thrust/device_ptr.h>\n#include <thrust/reduce.h>\n"
+    "float sum#(float *x, int n) { thrust::device_ptr<float> p(x); return thrust::reduce(p, p + n); }",
 }
-ROUNDS: dict[str, int] = {"small": 7, "templates": 3, "heavy": 3, "thrust": 1}
 
 
 class Project:
@@ -92,18 +91,25 @@ class Project:
             sys.exit(f"error: {' '.join(command)} failed")
         return time.perf_counter() - start, usage.ru_maxrss / 1024
 
-    def build(self, way: str) -> tuple[float, float]:
-        if way == "ninja":
-            return self.run("ninja", "-Cninja", f"-j{JOBS}")
+    def cargo(self, way: str) -> list[str]:
         manifest = f"--manifest-path={way}/Cargo.toml"
-        return self.run("cargo", "build", "--quiet", f"-j{JOBS}", manifest, f"--target-dir={self.target}")
+        return ["cargo", "build", "--quiet", f"-j{JOBS}", manifest, f"--target-dir={self.target}"]
+
+    def build(self, way: str) -> tuple[float, float]:
+        return self.run(*(["ninja", "-Cninja", f"-j{JOBS}"] if way == "ninja" else self.cargo(way)))
+
+    def warm(self, ways: list[str]) -> None:
+        """Builds the dependencies and the build scripts, which then stop at a missing file."""
+        (self.root / "k0.cu").unlink()
+        for way in ways:
+            subprocess.run(self.cargo(way), cwd=self.root, stderr=subprocess.DEVNULL, check=False)
 
     def forget(self) -> None:
         """Removes every object and all that the build script remembers, but not the script."""
+        self.edit(self.count)
         self.run("ninja", "-Cninja", "clean")
         for folder in self.target.glob(f"debug/build/{self.root.name}_*/out/k.objects"):
             shutil.rmtree(folder)
-        self.edit(self.count)
 
 
 WAYS = ["ninja", "header", "source"]
@@ -122,20 +128,17 @@ def row(project: Project, work: str, prepare: Callable[[], None], rounds: int) -
 
 def compare(root: Path, kind: str) -> None:
     project = Project(root, kind, 8)
-    for way in WAYS[1:]:
-        # Only the dependencies and the build script have to exist.
-        if not (project.target / "debug" / f"{project.root.name}_{way}").exists():
-            project.build(way)
-    row(project, "all eight, first build", project.forget, min(ROUNDS[kind], 3 if kind == "small" else 1))
+    project.warm(WAYS[1:])
+    row(project, "all eight, first build", project.forget, 3 if kind == "small" else 1)
     if kind == "small":
-        row(project, "all eight edited", lambda: project.edit(8), ROUNDS[kind])
-    row(project, "one edited", lambda: project.edit(1), max(ROUNDS[kind], 3))
+        row(project, "all eight edited", lambda: project.edit(8), 7)
+    row(project, "one edited", lambda: project.edit(1), 7 if kind == "small" else 3)
 
 
 def scale(root: Path) -> None:
     for count in [10, 80]:
         project = Project(root, "small", count)
-        project.build("source")
+        project.warm(["source"])
         project.forget()
         seconds, memory = project.build("source")
         project.edit(1)
