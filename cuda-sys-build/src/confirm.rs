@@ -213,11 +213,21 @@ impl<'a> Confirmation<'a> {
     }
 
     fn failure(&self, messages: &[Message]) -> Error {
-        let messages = self.about_the_users_code(messages);
         let (errors, rest): (Vec<&Message>, Vec<&Message>) =
-            messages.partition(|message| message.is_error());
-        let text: String =
-            errors.into_iter().chain(rest).map(|message| message.text.as_str()).collect();
+            self.about_the_users_code(messages).partition(|message| message.is_error());
+        let mut text: String =
+            errors.into_iter().chain(rest).map(|message| &*message.text).collect();
+        let is_unplaced = |first: &&Message| {
+            first.line_in(&self.checks_file()).is_some() || first.head.starts_with("At end")
+        };
+        if let Some(first) = messages.iter().find(|message| message.is_error()).filter(is_unplaced)
+        {
+            text = format!(
+                "{}: error: it ends with a `;` or a `}}` missing ({})\n",
+                self.unit.name,
+                first.summary()
+            );
+        }
         let Unit { library, dialect, name, scope, .. } = self.unit;
         if let Scope::Library(binding) = scope
             && let Some(missing) = text.lines().find_map(|line| line.split_once("fatal error: "))

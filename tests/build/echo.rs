@@ -49,7 +49,7 @@ impl Echo {
         Self { cpp, kernels }
     }
 
-    /// A block that checks each kernel that nvcc confirmed. `tests/kernels/sources.rs` has its helpers.
+    /// A block that checks each kernel that nvcc confirmed. `tests/sources.rs` has its helpers.
     pub fn rust(&self, declarations: &str) -> String {
         let rust = Declarations::new(declarations);
         let mut code = String::new();

@@ -28,28 +28,12 @@ fn main() {
         .file("cuda/inline.cu")
         .header("cuda/fixtures.h")
         .compile("fixtures");
-    base().source("cuda/program.cu").instance("times<short, 2>").compile("program");
-    base()
-        .source("library/src/nested.cu")
-        .define("FACTOR", "5")
-        .relocatable_device_code(true)
-        .compile("nested");
-
-    if env::var_os("CARGO_FEATURE_LIBRARIES").is_some() {
-        let mut build = base();
-        let names = "cublas cublasLt cufft curand cusparse cusolver nvrtc nvtx cuda gl_interop egl_interop vdpau_interop";
-        for name in names.split(' ') {
-            build.library(name);
-        }
-        build.source("cuda/with_libraries.cu").compile("libraries");
-        base().other_library("EGL/egl.h", "EGL").compile("egl");
+    if env::var_os("CARGO_FEATURE_SOURCES").is_some() {
+        sources(Path::new(&out));
     }
-
-    let (echo, file) = (echo::Echo::new(1), |name: &str| Path::new(&out).join(name));
-    fs::write(file("echo.cu"), &echo.cpp).expect("OUT_DIR is writable");
-    base().source(file("echo.cu")).flag("-w").compile("echo");
-    let declarations = fs::read_to_string(file("echo.rs")).expect("just written");
-    fs::write(file("echo_test.rs"), echo.rust(&declarations)).expect("OUT_DIR is writable");
+    if env::var_os("CARGO_FEATURE_LIBRARIES").is_some() {
+        libraries();
+    }
 
     println!("cargo::rerun-if-changed=cuda/trace.cpp");
     println!("cargo::rerun-if-changed=../samples/c");
@@ -92,4 +76,29 @@ fn main() {
         link(&format!("{sample}_c"), &[]);
         link(&format!("traced_{sample}_c"), &traced);
     }
+}
+
+fn sources(out: &Path) {
+    base().source("cuda/program.cu").instance("times<short, 2>").compile("program");
+    base()
+        .source("library/src/nested.cu")
+        .define("FACTOR", "5")
+        .relocatable_device_code(true)
+        .compile("nested");
+
+    let (echo, file) = (echo::Echo::new(1), |name: &str| out.join(name));
+    fs::write(file("echo.cu"), &echo.cpp).expect("OUT_DIR is writable");
+    base().source(file("echo.cu")).flag("-w").compile("echo");
+    let declarations = fs::read_to_string(file("echo.rs")).expect("just written");
+    fs::write(file("echo_test.rs"), echo.rust(&declarations)).expect("OUT_DIR is writable");
+}
+
+fn libraries() {
+    let mut build = base();
+    let names = "cublas cublasLt cufft curand cusparse cusolver nvrtc nvtx cuda gl_interop egl_interop vdpau_interop";
+    for name in names.split(' ') {
+        build.library(name);
+    }
+    build.source("cuda/with_libraries.cu").compile("libraries");
+    base().other_library("EGL/egl.h", "EGL").compile("egl");
 }

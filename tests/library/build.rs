@@ -5,5 +5,7 @@ fn main() {
     let mut build = base::base();
     build.relocatable_device_code(true);
     build.clone().file("src/kernel.cu").file("src/callee.cu").compile("library");
-    build.source("src/nested.cu").define("FACTOR", "3").compile("nested");
+    if std::env::var_os("CARGO_FEATURE_NESTED").is_some() {
+        build.source("src/nested.cu").define("FACTOR", "3").compile("nested");
+    }
 }

@@ -48,6 +48,8 @@ impl Checks {
         let mut checks = Self { control: format!("cuda_sys_{}", digest(tag)), ..Self::default() };
         // This keeps the user's warning flags away from generated code.
         checks.add("#ifdef __GNUC__\n#pragma GCC system_header\n#endif", None);
+        // If this does not compile, the user's file has left a declaration open.
+        checks.add("namespace cuda_sys {}", None);
         let (early, late): (Vec<_>, Vec<_>) =
             items.iter().partition(|(_, item)| item.sees_macros());
         for &&(index, item) in &early {

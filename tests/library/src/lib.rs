@@ -3,6 +3,7 @@
 include!(concat!(env!("OUT_DIR"), "/library.rs"));
 
 /// The crate that uses this one has kernels of the same names.
+#[cfg(feature = "nested")]
 pub mod nested {
     include!(concat!(env!("OUT_DIR"), "/nested.rs"));
 }

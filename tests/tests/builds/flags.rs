@@ -109,6 +109,15 @@ fn an_error_comes_first_and_names_no_generated_file() {
 }
 
 #[test]
+fn a_file_that_ends_too_early_is_blamed_itself() {
+    let mut user = with_source("unfinished", "");
+    for end in ["struct Last { int a; }", "void open() {", "namespace open {"] {
+        user.file("k.cu", &format!("struct A {{ int a; }};\nint f() {{ return 1; }}\n{end}"));
+        user.refuses(&["k.cu: error: it ends with a `;` or a `}` missing"]);
+    }
+}
+
+#[test]
 fn a_warning_appears_once_and_stays_until_it_is_mended() {
     let mut user = with_source(
         "warnings",

@@ -49,7 +49,10 @@ fn a_library_with_only_a_versioned_name_starts_in_a_dependent_crate_and_when_ins
     user.file("frob/src/lib.rs", "include!(concat!(env!(\"OUT_DIR\"), \"/frob.rs\"));")
         .file("frob/src/main.rs", main);
     // The static library has the shared one's name.
-    user.file("frob/build.rs", &build(".other_library(\"frob.h\", \"lib/libfrob.so.3\")").replace("\"k\"", "\"frob\""));
+    user.file(
+        "frob/build.rs",
+        &build(".other_library(\"frob.h\", \"lib/libfrob.so.3\")").replace("\"k\"", "\"frob\""),
+    );
     user.file("frob/lib/frob.cpp", "#include \"../frob.h\"\nfrobResult frob(int *n, cudaStream_t, __half x) { *n = (float)x + 6; return frobBusy; }");
     let compiler = Command::new("g++")
         .args([

@@ -1,8 +1,12 @@
 //! A test harness that reports GPU tests as ignored where there is no GPU.
 
+// Each test program uses a part of this.
+#![allow(dead_code, unused_macros)]
+
 use std::env;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
+use std::ptr::null_mut;
 
 use cuda_sys::*;
 use libtest_mimic::{Arguments, Trial};
@@ -10,6 +14,13 @@ use libtest_mimic::{Arguments, Trial};
 /// `(name, test)` pairs from the tests' names.
 macro_rules! tests {
     ($($test:ident),* $(,)?) => { &[$((stringify!($test), $test as fn())),*] };
+}
+
+/// Panics unless the call succeeds.
+macro_rules! ok {
+    ($call:expr) => {
+        assert_eq!($call, cudaSuccess, stringify!($call))
+    };
 }
 
 pub fn run(anywhere: &[(&str, fn())], on_gpu: &[(&str, fn())]) -> ExitCode {
@@ -46,4 +57,23 @@ pub fn run(anywhere: &[(&str, fn())], on_gpu: &[(&str, fn())]) -> ExitCode {
 pub fn built(path: impl AsRef<Path>) -> PathBuf {
     let beside = env::current_exe().unwrap().with_file_name(path.as_ref().file_name().unwrap());
     if beside.exists() { beside } else { path.as_ref().to_owned() }
+}
+
+/// Runs `work` on a zeroed device array, and returns the array.
+pub fn results<const N: usize>(work: impl FnOnce(*mut f64) -> cudaError_t) -> [f64; N] {
+    let (mut device, mut host) = (null_mut(), [f64::NAN; N]);
+    unsafe {
+        ok!(cudaMalloc(&mut device, size_of_val(&host)));
+        ok!(cudaMemset(device, 0, size_of_val(&host)));
+        ok!(work(device.cast()));
+        ok!(cudaDeviceSynchronize());
+        ok!(cudaMemcpy(
+            host.as_mut_ptr().cast(),
+            device,
+            size_of_val(&host),
+            cudaMemcpyDeviceToHost
+        ));
+        ok!(cudaFree(device));
+    }
+    host
 }

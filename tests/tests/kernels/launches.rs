@@ -6,26 +6,8 @@ use std::ptr::null_mut;
 
 use cuda_sys::*;
 
+use crate::common::results;
 use crate::fixtures::*;
-
-/// Runs `work` on a zeroed device array, and returns the array.
-pub fn results<const N: usize>(work: impl FnOnce(*mut f64) -> cudaError_t) -> [f64; N] {
-    let (mut device, mut host) = (null_mut(), [f64::NAN; N]);
-    unsafe {
-        ok!(cudaMalloc(&mut device, size_of_val(&host)));
-        ok!(cudaMemset(device, 0, size_of_val(&host)));
-        ok!(work(device.cast()));
-        ok!(cudaDeviceSynchronize());
-        ok!(cudaMemcpy(
-            host.as_mut_ptr().cast(),
-            device,
-            size_of_val(&host),
-            cudaMemcpyDeviceToHost
-        ));
-        ok!(cudaFree(device));
-    }
-    host
-}
 
 pub fn a_kernel_without_arguments_runs() {
     let mut count = 40;

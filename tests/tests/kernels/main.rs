@@ -4,22 +4,13 @@
 #[path = "../common/mod.rs"]
 mod common;
 
-/// Panics unless the call succeeds.
-macro_rules! ok {
-    ($call:expr) => {
-        assert_eq!($call, cudaSuccess, stringify!($call))
-    };
-}
-
 mod inline;
 mod launches;
 mod linking;
-mod sources;
 
 use inline::*;
 use launches::*;
 use linking::*;
-use sources::*;
 
 mod fixtures {
     include!(concat!(env!("OUT_DIR"), "/fixtures.rs"));
@@ -48,12 +39,6 @@ fn main() -> std::process::ExitCode {
             each_launch_macro_uses_its_own_default_stream,
             a_librarys_relocatable_kernel_writes_a_managed_variable,
             a_cdylibs_kernel_runs,
-            static_kernels_get_initialisers_bitfields_and_templates,
-            instances_launch_and_have_addresses,
-            variables_of_each_space_are_shared_with_kernels,
-            main_and_thrust_code_are_callable,
-            kernels_of_one_name_in_three_libraries_each_run_their_own,
-            random_argument_lists_are_echoed,
         ],
     )
 }

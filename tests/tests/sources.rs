@@ -1,11 +1,14 @@
-//! Files given to `source`, on the GPU.
+//! Files given to `source`, on the GPU. They take a while to compile, hence the feature `sources`.
+
+#[macro_use]
+mod common;
 
 use std::ffi::{c_char, c_void};
 use std::ptr::null_mut;
 
 use cuda_sys::*;
 
-use crate::launches::results;
+use crate::common::results;
 
 mod program {
     include!(concat!(env!("OUT_DIR"), "/program.rs"));
@@ -15,7 +18,21 @@ mod nested {
 }
 use program::*;
 
-pub fn static_kernels_get_initialisers_bitfields_and_templates() {
+fn main() -> std::process::ExitCode {
+    common::run(
+        &[],
+        tests![
+            static_kernels_get_initialisers_bitfields_and_templates,
+            instances_launch_and_have_addresses,
+            variables_of_each_space_are_shared_with_kernels,
+            main_and_thrust_code_are_callable,
+            kernels_of_one_name_in_three_libraries_each_run_their_own,
+            random_argument_lists_are_echoed,
+        ],
+    )
+}
+
+fn static_kernels_get_initialisers_bitfields_and_templates() {
     let mut options = Options::default();
     options.set_fast(1);
     options.set_shift(-3);
@@ -23,7 +40,7 @@ pub fn static_kernels_get_initialisers_bitfields_and_templates() {
     assert_eq!(results(|out| unsafe { launch!(configure<<<1, 1>>>(out, options, vec)) }), [8.5]);
 }
 
-pub fn instances_launch_and_have_addresses() {
+fn instances_launch_and_have_addresses() {
     fn run<T: Copy>(value: T) -> [f64; 1]
     where
         (): times<T, 2>,
@@ -37,7 +54,7 @@ pub fn instances_launch_and_have_addresses() {
     assert!(attributes.numRegs > 0);
 }
 
-pub fn variables_of_each_space_are_shared_with_kernels() {
+fn variables_of_each_space_are_shared_with_kernels() {
     let mut value = 100;
     unsafe {
         let pointer = (&raw mut value).cast();
@@ -48,7 +65,7 @@ pub fn variables_of_each_space_are_shared_with_kernels() {
     }
 }
 
-pub fn main_and_thrust_code_are_callable() {
+fn main_and_thrust_code_are_callable() {
     unsafe {
         assert_eq!([c_main(1, null_mut()), c_main(4, null_mut())], [0, 8]);
         results::<3>(|out| {
@@ -60,7 +77,7 @@ pub fn main_and_thrust_code_are_callable() {
     }
 }
 
-pub fn kernels_of_one_name_in_three_libraries_each_run_their_own() {
+fn kernels_of_one_name_in_three_libraries_each_run_their_own() {
     use cuda_sys_test_library::nested as other;
     let kernels =
         [scale, other::scale, nested::scale, other::scale_from_kernel, nested::scale_from_kernel];
@@ -91,7 +108,7 @@ fn echoes(kernel: usize, sent: Vec<u8>, launch: impl FnOnce(*mut c_char) -> cuda
     assert_eq!(received.as_flattened()[..sent.len()], sent, "echo{kernel}");
 }
 
-pub fn random_argument_lists_are_echoed() {
+fn random_argument_lists_are_echoed() {
     mod echo {
         include!(concat!(env!("OUT_DIR"), "/echo.rs"));
     }
