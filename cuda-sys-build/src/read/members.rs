@@ -248,8 +248,8 @@ impl Leaf<'_> {
             item.check(form, format!("that `{name}` is at offset {offset}"), code);
         }
         let actual = tag.type_of(name);
-        let form =
-            if types::form_for(self.cursor.ty()) == Form::Private { Form::Private } else { form };
+        let is_nameable = tag.has_name() && types::form_for(self.cursor.ty()) == Form::Assert;
+        let form = if is_nameable { form } else { Form::Private };
         let code = match cpp {
             Some(cpp) => format!("::cuda_sys::same<{actual}, {cpp}>::value"),
             None if self.field.size == 0 || types::is_reference(self.cursor.ty()) => return,

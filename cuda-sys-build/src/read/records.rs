@@ -91,6 +91,10 @@ impl Tag<'_> {
         if self.is_private { Form::Private } else { Form::Assert }
     }
 
+    pub fn has_name(&self) -> bool {
+        !self.cpp.starts_with("::cuda_sys::leaf<")
+    }
+
     pub fn type_of(&self, field: &str) -> String {
         format!("decltype((({} *)0)->{field})", self.cpp)
     }

@@ -74,20 +74,24 @@ impl Parser {
         questions: &mut BTreeSet<String>,
     ) -> Result<Reading> {
         let main = request.scratch.join("questions.cpp");
-        for round in 1.. {
+        let read = |questions: &BTreeSet<String>, args: &[String]| {
             let text = format!("{includes}{}", probes::text(questions));
-            let unit = self.clang.parse(&main, &text, &self.args, false)?;
-            let (reading, mut asked) = Reader::read(&unit, &main.display().to_string(), request);
-            // An old question can change an answer, by instantiating a template or by its errors.
-            if asked == *questions
-                || round == MOST_ROUNDS
-                || asked.is_subset(questions) && round > 1
-            {
+            let unit = self.clang.parse(&main, &text, args, false)?;
+            Ok(Reader::read(&unit, &main.display().to_string(), request))
+        };
+        if questions.is_empty() && !request.is_library() {
+            // Without the system's headers, a parse is quick and still foresees most questions.
+            let is_system = |at: usize| ["-isystem", "-idirafter"].contains(&&*self.args[at]);
+            let kept = (0..self.args.len())
+                .filter(|&at| !is_system(at) && !is_system(at.saturating_sub(1)));
+            *questions =
+                read(questions, &kept.map(|at| self.args[at].clone()).collect::<Vec<_>>())?.1;
+        }
+        for round in 1.. {
+            let (reading, mut asked) = read(questions, &self.args)?;
+            if asked.is_subset(questions) || round == MOST_ROUNDS {
                 *questions = asked;
                 return Ok(reading);
-            }
-            if round == 1 {
-                questions.clear();
             }
             questions.append(&mut asked);
         }

@@ -185,7 +185,7 @@ impl<'u> Reader<'u> {
             for (holds, qualifier) in
                 [(is_const(ty), " const"), (ty.canonical().is_volatile(), " volatile")]
             {
-                if holds && !cpp.contains(qualifier) || holds && cpp.ends_with(['*', '>']) {
+                if holds && (!cpp.contains(qualifier) || cpp.ends_with(['*', '>'])) {
                     cpp += qualifier;
                 }
             }

@@ -76,8 +76,12 @@ impl Checks {
             let assertion = format!("static_assert({code}, \"cuda-sys-build\");");
             let mut text = match check.form {
                 Form::Assert => assertion,
+                // With an operator, nvcc hands the host compiler the result and not the names.
                 Form::Private => {
-                    format!("template struct ::cuda_sys::confirm<{}, ({code})>;", self.lines.len())
+                    format!(
+                        "template struct ::cuda_sys::confirm<{}, ({code}) != 0>;",
+                        self.lines.len()
+                    )
                 }
                 Form::Code => code.clone(),
                 Form::Folded | Form::FoldedOnHost => {

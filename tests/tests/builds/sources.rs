@@ -22,6 +22,7 @@ const PROGRAM: &str = r#"
     const int PRIMES[] = {2, 3, 5};
     int verbose = 1;
     static struct { int calls; } stats;
+    static struct { int id; struct { char c; } inner; } table[] = {{1, {2}}, {3, {4}}};
     struct timer { int ticks; } timer;
     __constant__ float weights[4];
     __device__ size_t total;
@@ -52,7 +53,7 @@ fn a_whole_program_comes_across_with_cs_types() {
     user.holds(&[
         "(TILE, STEP, BYTES, NAME, Rows, LENGTH) == (16_i32, 5e-3_f32, 64_usize, c\"app\", 4_i32, 3_usize)",
         "{ *verbose() = 2; triple(1) == 6 && (*stats()).calls == 1 && (*PRIMES())[2] == 5 && (*timer()).ticks == 0 }",
-        "own() == 7 && make_float21(1.0).y == make_float2(0.0, 1.0).y",
+        "(*table())[1].inner.c == 4 && own() == 7 && make_float21(1.0).y == make_float2(0.0, 1.0).y",
         "{ let (_, _): (*mut [f32; 4], *mut usize) = (weights(), total()); let _: extern \"C\" fn() -> *mut Own = shared; true }",
         "kernel_params!(scale(null_mut::<f32>(), 1_usize)).len() + kernel_params!(ns_inner(Vendor { id: 1 })).len() == 3",
         "distinct(&[scale as _, scale1 as _, ns_inner as _, hidden as _, deeper as _, bounded as _])",
