@@ -70,3 +70,15 @@ fn kernel_params_evaluates_each_argument_once_and_as_its_parameters_type() {
     assert_eq!(read(kernel_params!(kernel(next(), -1, 0.5, 16 as *mut u16))), (1, -1, 0.5, 16));
     assert_eq!(evaluations, 1);
 }
+
+#[test]
+fn a_status_is_an_error_and_flags_can_be_tested() {
+    let error: Box<dyn std::error::Error> = cudaErrorMemoryAllocation.into();
+    assert!(error.to_string().starts_with("cudaErrorMemoryAllocation: "), "{error}");
+    assert!(cudaError(123456).to_string().starts_with("123456"));
+
+    let mut flags = cudaGraphDebugDotFlagsVerbose | cudaGraphDebugDotFlagsHandles;
+    assert_eq!(flags & cudaGraphDebugDotFlagsHandles, cudaGraphDebugDotFlagsHandles);
+    flags &= cudaGraphDebugDotFlagsKernelNodeParams;
+    assert_eq!(flags.0, 0);
+}

@@ -3,7 +3,8 @@
 use super::clang::Cursor;
 use super::layout::Field;
 use super::members::Members;
-use super::records::{Tag, Traits, is_private, mentions_private};
+use super::records::Traits;
+use super::tags::{Tag, is_private, mentions_private};
 use super::types::Ty;
 use super::{Reader, names};
 use crate::model::{Form, Item, Kind, Mark};

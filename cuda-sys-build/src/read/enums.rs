@@ -4,7 +4,7 @@ use clang_sys::*;
 
 use super::clang::Number;
 use super::constants::{cpp_number, rust_number};
-use super::records::Tag;
+use super::tags::Tag;
 use super::{Outcome, Reader, names, types};
 use crate::model::{Item, Kind, Mark};
 use crate::system::digest;

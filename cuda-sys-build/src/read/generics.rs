@@ -4,7 +4,8 @@ use clang_sys::*;
 
 use super::clang::{Cursor, Type};
 use super::layout::Layout;
-use super::records::{Tag, Traits};
+use super::records::Traits;
+use super::tags::Tag;
 use super::{Reader, names, types};
 use crate::model::{Item, Kind, Mark, Reason, fill};
 

@@ -5,7 +5,8 @@ use clang_sys::*;
 use super::bitfields::Bitfield;
 use super::clang::{Cursor, Type};
 use super::layout::Field;
-use super::records::{Hint, Tag, Traits, is_private, written};
+use super::records::{Traits, written};
+use super::tags::{Hint, Tag, is_private};
 use super::{Outcome, Reader, names, types};
 use crate::model::{Form, Item, Mark};
 
@@ -240,7 +241,7 @@ impl Leaf<'_> {
     /// `cpp` spells its type.
     fn check(&self, tag: &Tag, cpp: Option<&str>, item: &mut Item) {
         let (name, offset) = (&self.name, self.field.offset + tag.offset.unwrap_or(0));
-        let is_private = self.is_private || super::records::mentions_private(self.cursor.ty());
+        let is_private = self.is_private || super::tags::mentions_private(self.cursor.ty());
         let form = if is_private { Form::Private } else { tag.form() };
         let code = format!("CUDA_SYS_OFFSET_({name}, {}) == {offset}", tag.cpp);
         // C++ has no way to ask where a reference lies. The size and the other fields fence it in.

@@ -5,9 +5,11 @@
 mod bitfields;
 mod clang;
 mod constants;
+mod defaults;
 mod enums;
 mod functions;
 mod generics;
+mod instance_names;
 mod instances;
 mod layout;
 mod macros;
@@ -17,6 +19,7 @@ mod probes;
 mod records;
 mod session;
 mod shared_types;
+mod tags;
 mod types;
 mod variables;
 
@@ -27,7 +30,7 @@ use clang_sys::*;
 
 pub use self::clang::Clang;
 use self::clang::{Cursor, Place, Unit};
-pub use self::instances::{Instance, requested_instance};
+pub use self::instance_names::{Instance, requested_instance};
 pub use self::names::words;
 use self::probes::Probes;
 pub use self::session::Parser;
@@ -96,7 +99,7 @@ struct Reader<'u> {
     origins: HashMap<String, Origin>,
     records: HashMap<String, records::Record<'u>>,
     /// Records that so far were only pointed to.
-    pending: Vec<records::Tag<'u>>,
+    pending: Vec<tags::Tag<'u>>,
     /// The generic spelling of each class template's instance that has one.
     generics: HashMap<String, String>,
     /// The class templates whose generic struct has a `Default` for all arguments, or a `Debug`.

@@ -2,11 +2,12 @@
 
 use clang_sys::*;
 
-use super::clang::{Cursor, Type};
+use super::clang::Cursor;
 use super::layout::Layout;
 use super::members::Leaf;
-use super::{Outcome, Reader, is_device_only, names};
-use crate::model::{Form, Item, Kind, Mark, Reason};
+use super::tags::Tag;
+use super::{Outcome, Reader};
+use crate::model::{Item, Kind, Mark};
 use crate::system::digest;
 
 /// What Rust may do with a type.
@@ -46,87 +47,12 @@ impl Traits {
     }
 }
 
-/// How to name an unnamed type, after the field, variable or typedef that has it.
-pub struct Hint {
-    pub cpp: String,
-    pub name: String,
-    pub key: String,
-    /// For an anonymous member, whose fields C++ reaches through the record that `cpp` spells:
-    /// its offset there.
-    pub offset: Option<u64>,
-    pub is_private: bool,
-}
-
-impl Hint {
-    /// `cpp` spells a type that leads to the unnamed one.
-    pub fn new(cpp: &str, name: &str, key: &str) -> Self {
-        Self {
-            cpp: format!("::cuda_sys::leaf<{cpp}>"),
-            name: format!("{name}__bindgen_ty_1"),
-            key: key.to_owned(),
-            offset: None,
-            is_private: false,
-        }
-    }
-}
-
-/// A record or an enum, with its names.
-pub struct Tag<'u> {
-    pub ty: Type<'u>,
-    pub cursor: Cursor<'u>,
-    pub key: String,
-    pub label: String,
-    pub name: String,
-    /// As a type, and before `::`.
-    pub cpp: String,
-    pub scope: String,
-    /// As in `Hint`.
-    pub offset: Option<u64>,
-    /// Whether code outside a class cannot name it.
-    pub is_private: bool,
-}
-
-impl Tag<'_> {
-    pub fn form(&self) -> Form {
-        if self.is_private { Form::Private } else { Form::Assert }
-    }
-
-    pub fn has_name(&self) -> bool {
-        !self.cpp.starts_with("::cuda_sys::leaf<")
-    }
-
-    pub fn type_of(&self, field: &str) -> String {
-        format!("decltype((({} *)0)->{field})", self.cpp)
-    }
-
-    pub fn check_extent(&self, item: &mut Item, size: u64, align: u64) {
-        for (operator, what, value) in [("sizeof", "size", size), ("alignof", "alignment", align)] {
-            let code = format!("{operator}({}) == {value}", self.cpp);
-            item.check(self.form(), format!("that its {what} is {value}"), code);
-        }
-    }
-}
-
 #[derive(Clone)]
 pub struct Record<'u> {
     pub traits: Traits,
     /// Each field that C++ can name through it, inherited ones too.
     pub leaves: Vec<Leaf<'u>>,
     pub is_empty: bool,
-}
-
-pub fn is_private(cursor: Cursor) -> bool {
-    matches!(cursor.access(), CX_CXXPrivate | CX_CXXProtected)
-}
-
-pub fn mentions_private(ty: Type) -> bool {
-    let ty = super::types::leaf(ty);
-    ty.declaration().is_some_and(|cursor| {
-        let outer = cursor.parent().filter(|parent| names::RECORDS.contains(&parent.kind()));
-        is_private(cursor)
-            || outer.is_some_and(|outer| mentions_private(outer.ty()))
-            || ty.arguments().into_iter().flatten().any(mentions_private)
-    })
 }
 
 /// The declarations in a record. An instance has none of its own, so its template's stand in.
@@ -145,55 +71,6 @@ pub fn written(cursor: Cursor) -> Vec<Cursor> {
 }
 
 impl<'u> Reader<'u> {
-    pub(super) fn tag(&mut self, ty: Type<'u>, hint: Option<&Hint>) -> Option<Tag<'u>> {
-        let cursor = ty.declaration()?;
-        let (ty, label) = (cursor.ty().canonical(), names::unqualified(ty));
-        let (offset, is_private) = (None, mentions_private(ty));
-        if names::is_spellable(&label) {
-            // The keyword finds a type that a function or a variable hides. A typedef takes none.
-            let is_typedef =
-                cursor.name().is_empty() || cursor.usr().ends_with(&format!("A@{}", cursor.name()));
-            let keyword = match cursor.kind() {
-                _ if is_typedef || label.contains('<') => "",
-                CXCursor_EnumDecl => "enum ",
-                CXCursor_UnionDecl => "union ",
-                CXCursor_ClassDecl => "class ",
-                _ => "struct ",
-            };
-            let (key, name) = (format!("type {label}"), names::flatten(&label));
-            let (cpp, scope) =
-                (format!("::cuda_sys::id<{keyword}::{label}>"), format!("::{label}"));
-            return Some(Tag { ty, cursor, key, label, name, cpp, scope, offset, is_private });
-        }
-
-        let outer = names::scope(cursor);
-        let first =
-            cursor.children_of(&[CXCursor_EnumConstantDecl]).first().map(|first| first.name());
-        if let Some(first) = first.filter(|_| names::is_spellable(&outer)) {
-            let (key, cpp) =
-                (format!("type of {outer}{first}"), format!("decltype(::{outer}{first})"));
-            let name = names::flatten(&format!("{outer}_bindgen_ty_{first}"));
-            let (label, scope) = (format!("enum {{ {outer}{first} }}"), cpp.clone());
-            return Some(Tag { ty, cursor, key, label, name, cpp, scope, offset, is_private });
-        }
-        let hint = hint.filter(|_| !label.contains("(lambda"))?;
-        // Several fields may share one unnamed type. Its place tells it apart from its siblings.
-        let place = cursor.place();
-        let file = std::path::Path::new(&place.file).canonicalize().ok();
-        let nth = cursor.ty().fields().first().map(|field| field.name());
-        Some(Tag {
-            key: format!("unnamed {} in {}", digest((file, place.offset, nth)), hint.key),
-            label: hint.name.clone(),
-            name: hint.name.clone(),
-            cpp: hint.cpp.clone(),
-            scope: hint.cpp.clone(),
-            offset: hint.offset,
-            is_private: is_private || hint.is_private,
-            ty,
-            cursor,
-        })
-    }
-
     pub(super) fn record(&mut self, tag: &Tag<'u>) -> Record<'u> {
         if let Some(record) = self.records.get(&tag.key) {
             return record.clone();
@@ -293,58 +170,6 @@ impl<'u> Reader<'u> {
             self.default_value(tag, &format!("default of {same_in_rust}"), is_trivial, traits);
         }
         Ok(())
-    }
-
-    /// `Default` is C++'s `T()`, or all zeros where C++ has no such thing.
-    fn default_value(&mut self, tag: &Tag<'u>, key: &str, is_trivial: bool, traits: Traits) {
-        let mut item = self.item(Kind::Default, key, &format!("{}()", tag.label), tag.cursor);
-        item.owner = tag.key.clone();
-        let (cpp, is_named) = (&tag.cpp, tag.offset.is_none());
-        let on_device = written(tag.cursor).into_iter().any(|member| {
-            member.kind() == CXCursor_Constructor
-                && member.is_default_constructor()
-                && is_device_only(member)
-        });
-        let refuse = |cause: &str| {
-            Err(Reason::new(cause, "have a C++ function make the value, or use `std::mem::zeroed`"))
-        };
-        let zeroed = "::core::mem::zeroed()".to_owned();
-        let body = if is_trivial {
-            if is_named {
-                let code = format!("__is_trivial({cpp}) || __is_trivially_constructible({cpp})");
-                item.check(tag.form(), "that it has no member initialisers", code);
-            }
-            Ok(zeroed)
-        } else if !traits.is_movable {
-            refuse("it holds a library's object that may not survive being moved")
-        } else if on_device {
-            refuse("its constructor runs only on the device")
-        } else if !is_named || tag.is_private {
-            refuse("C++ outside its class cannot construct it")
-        } else if self.probes.holds(&format!("__is_constructible({cpp})")) {
-            let symbol = self.symbol(key);
-            let call = format!("CUDA_SYS_CALL_({:?}, ::new (cuda_sys_0) {cpp}())", item.label);
-            item.check(
-                Form::Code,
-                "that the host can construct it",
-                format!("extern \"C\" void {symbol}(void *cuda_sys_0) {{ {call} }}"),
-            );
-            Ok(format!(
-                "unsafe extern \"C\" {{ #[link_name = \"{}\"] fn __construct(_: *mut u8); }} \
-                 let mut __value = ::core::mem::MaybeUninit::<Self>::zeroed(); \
-                 __construct(__value.as_mut_ptr().cast()); __value.assume_init()",
-                Mark::Symbol(&symbol)
-            ))
-        } else {
-            Ok(zeroed)
-        };
-        let outcome = body.map(|body| {
-            item.rust = format!(
-                "impl ::core::default::Default for {} {{ #[inline] fn default() -> Self {{ unsafe {{ {body} }} }} }}",
-                Mark::Name(&tag.key)
-            );
-        });
-        self.add(item, outcome);
     }
 
     /// Adds a Rust type that generated code needs, and returns its mark. `@` stands for its name.

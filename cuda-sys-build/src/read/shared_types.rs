@@ -4,7 +4,8 @@ use std::path::Path;
 
 use clang_sys::*;
 
-use super::records::{Tag, Traits};
+use super::records::Traits;
+use super::tags::Tag;
 use super::types::Ty;
 use super::{Reader, Scope};
 use crate::model::{Kind, Mark, Rank};

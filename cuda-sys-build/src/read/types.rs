@@ -3,7 +3,8 @@
 use clang_sys::*;
 
 use super::clang::{Cursor, Type};
-use super::records::{Hint, Traits};
+use super::records::Traits;
+use super::tags::Hint;
 use super::{Outcome, Reader, Scope, names};
 use crate::model::{Form, Item, Kind, Mark, Rank, Reason};
 
@@ -76,7 +77,7 @@ pub fn pointer_to(target: Type, rust: &str) -> String {
 /// compiler, and code outside a class cannot name a private one.
 pub fn form_for(ty: Type) -> Form {
     let is_named = names::is_spellable(&names::unqualified(ty));
-    if is_named && !super::records::mentions_private(ty) { Form::Assert } else { Form::Private }
+    if is_named && !super::tags::mentions_private(ty) { Form::Assert } else { Form::Private }
 }
 
 fn inexpressible(ty: Type) -> Reason {

@@ -3,7 +3,7 @@
 use clang_sys::*;
 
 use super::clang::Cursor;
-use super::records::Hint;
+use super::tags::Hint;
 use super::{Outcome, Reader, constants, has_specifier, names, types};
 use crate::error::Error;
 use crate::model::{Form, Item, Kind, Mark, Rank, Reason};
