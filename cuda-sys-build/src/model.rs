@@ -86,10 +86,13 @@ pub struct Check {
     pub form: Form,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+/// Of the first three, a later one serves for an earlier one too.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Form {
     /// A condition for every pass.
     Assert,
+    /// A condition on an unnamed type, which nvcc's front end cannot spell for the host compiler.
+    Unnamed,
     /// A condition that names private members.
     Private,
     /// A condition on a `const float`, which only the device passes accept in a `static_assert`.

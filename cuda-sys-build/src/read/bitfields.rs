@@ -71,12 +71,12 @@ impl<'u> Reader<'u> {
         let ty = self.parameter(cursor.ty()).ok().filter(|_| is_public);
         if let Some(ty) = &ty {
             let code = format!(
-                "::cuda_sys::same<::cuda_sys::leaf<{}>, {}>::value",
+                "::cuda_sys::_Same<::cuda_sys::_Leaf<{}>, {}>::_Value",
                 tag.type_of(&name),
                 ty.cpp
             );
             item.check(
-                Form::Assert,
+                tag.form().max(super::types::form_for(cursor.ty())),
                 format!("that `{name}` has the type `{}`", names::unqualified(cursor.ty())),
                 code,
             );

@@ -195,6 +195,7 @@ conversions! {
     };
     CXType => Type<'u>: |raw| Type(raw, PhantomData);
     c_uint => bool: |flag| flag != 0;
+    c_uint => u32: |number| number;
     c_int => c_int: |code| code;
     c_int => Option<u32>: |number| u32::try_from(number).ok();
     i64 => Option<u64>: |number| u64::try_from(number).ok();
@@ -205,6 +206,7 @@ conversions! {
 impl<'u> Cursor<'u> {
     calls! {
         name: clang_getCursorSpelling -> String;
+        hash: clang_hashCursor -> u32;
         usr: clang_getCursorUSR -> String;
         mangled: clang_Cursor_getMangling -> String;
         ty: clang_getCursorType -> Type<'u>;

@@ -99,7 +99,7 @@ impl<'u> Reader<'u> {
         };
 
         let ty = &translated.cpp;
-        let code = format!("::cuda_sys::same<::cuda_sys::leaf<decltype(({cpp}))>, {ty}>::value");
+        let code = format!("::cuda_sys::_Same<::cuda_sys::_Leaf<decltype(({cpp}))>, {ty}>::_Value");
         item.check(Form::Assert, "its type", code);
         let (form, shown, code) = match number {
             Number::Integer(value) => (
@@ -139,7 +139,7 @@ impl<'u> Reader<'u> {
         item.check(
             Form::Assert,
             "its type",
-            format!("::cuda_sys::same<decltype({cpp}), {}>::value", translated.cpp),
+            format!("::cuda_sys::_Same<decltype({cpp}), {}>::_Value", translated.cpp),
         );
         item.check(
             Form::FoldedOnHost,
@@ -166,7 +166,7 @@ impl<'u> Reader<'u> {
     ) {
         let escaped: String = bytes.iter().map(|byte| format!("\\{byte:03o}")).collect();
         if is_literal {
-            let same = format!("::cuda_sys::equal({cpp}, \"{escaped}\", 0, {})", bytes.len());
+            let same = format!("::cuda_sys::_Equal({cpp}, \"{escaped}\", 0, {})", bytes.len());
             item.check(
                 Form::Assert,
                 "its text",

@@ -28,7 +28,7 @@ impl<'u> Reader<'u> {
         };
         let mut rust = self.translate(integer, None)?.rust;
         tag.check_extent(item, size, size);
-        let code = format!("::cuda_sys::same<__underlying_type({}), {cpp}>::value", tag.cpp);
+        let code = format!("::cuda_sys::_Same<__underlying_type({}), {cpp}>::_Value", tag.cpp);
         item.check(tag.form(), format!("that its integer type is `{cpp}`"), code);
 
         let cursor = tag.cursor.definition().unwrap_or(tag.cursor);

@@ -29,7 +29,7 @@ impl Signature {
         let mut parameters: Vec<&str> = self.parameters.iter().map(|ty| ty.cpp.as_str()).collect();
         parameters.extend(self.is_variadic.then_some("..."));
         let result = self.result.as_ref().map_or("void", |ty| &ty.cpp);
-        format!("::cuda_sys::id<{result}({}){suffix}>", parameters.join(", "))
+        format!("::cuda_sys::_Id<{result}({}){suffix}>", parameters.join(", "))
     }
 
     /// The parameters, with these names, and the result.
@@ -174,7 +174,8 @@ impl<'u> Reader<'u> {
         let is_kernel = has_specifier(cursor, "global");
         item.identity = format!("{is_kernel} {}", signature.cpp(""));
         if label == "main" {
-            let code = format!("::cuda_sys::same<decltype(::main), {}>::value", signature.cpp(""));
+            let code =
+                format!("::cuda_sys::_Same<decltype(::main), {}>::_Value", signature.cpp(""));
             item.check(Form::Assert, "its parameters", code);
         } else {
             signature.check(item, &label, cursor.ty());

@@ -166,7 +166,11 @@ impl<'u> Reader<'u> {
                 traits.is_debug &= self.debuggable.contains(&types::leaf(ty).declaration()?.usr());
             }
             has_default &= !field.tokens().iter().any(|token| token == "=" || token == "{");
-            text += &format!("pub {}: {rust}, ", names::identifier(&field.name()));
+            let start = format!("pub {}: ", names::identifier(&field.name()));
+            if text.contains(&start) {
+                return None;
+            }
+            text += &format!("{start}{rust}, ");
             fields.push(rust);
         }
         let used: Vec<usize> = (0..count)

@@ -122,7 +122,7 @@ impl<'u> Reader<'u> {
             }
             let (label, cast) = (
                 format!("{name}{arguments}"),
-                format!("static_cast<::cuda_sys::id<void{parameters}> *>"),
+                format!("static_cast<::cuda_sys::_Id<void{parameters}> *>"),
             );
             let is_spellable = !label.contains(['{', '#']) && !parameters.contains(['{', '#']);
             let found =

@@ -1,5 +1,7 @@
 //! A Rust struct or union whose fields lie at given offsets.
 
+use std::collections::HashSet;
+
 use super::records::Traits;
 use crate::model::{Mark, fill};
 
@@ -51,6 +53,17 @@ impl Layout {
         wanted.retain(|field| !field.name.is_empty());
         wanted.sort_by_key(|field| (field.offset, field.size != 0));
 
+        if !is_union {
+            without_overlaps(&mut wanted, size);
+        }
+        // `type` and `type_` are two names in C++.
+        let mut taken = HashSet::new();
+        for field in &mut wanted {
+            while !taken.insert(field.name.clone()) {
+                field.name.push('_');
+            }
+        }
+
         // Rust's `packed` lowers every field's alignment alike, and goes with no `align`.
         let natural = wanted.iter().map(|field| field.align).max().unwrap_or(1);
         let fits = |field: &Field| field.offset.is_multiple_of(field.align.min(align));
@@ -76,7 +89,7 @@ impl Layout {
             traits.has_repr_align = true;
         }
 
-        let (mut fields, mut end, mut paddings) = (Vec::new(), 0, 0..);
+        let (mut fields, mut end, mut paddings) = (Vec::new(), 0_u64, 0..);
         let mut pad = |from: u64, to: u64| {
             traits.is_plain = false;
             Field::bytes(
@@ -86,10 +99,6 @@ impl Layout {
             )
         };
         for field in wanted {
-            if !is_union && field.offset < end {
-                // It shares its bytes with another, as an empty `[[no_unique_address]]` one may.
-                continue;
-            }
             if !is_union && field.offset > end.next_multiple_of(field.align) {
                 fields.push(pad(end, field.offset));
             }
@@ -167,5 +176,21 @@ impl Layout {
                 &format!(", ::core::mem::offset_of!({name}, {}) == {}", field.name, field.offset);
         }
         format!(" const _: [(); 0] = [(); !__all(&[{facts}]) as usize];")
+    }
+}
+
+/// A `[[no_unique_address]]` member shares its bytes with others, so Rust cannot have it.
+fn without_overlaps(fields: &mut Vec<Field>, size: u64) {
+    let overlap =
+        |pair: &[Field]| pair[1].size > 0 && pair[1].offset < pair[0].offset + pair[0].size;
+    let count = fields.len();
+    while let Some(at) = fields.windows(2).position(overlap) {
+        // It is the empty one, or else the one whose tail padding is used.
+        let is_empty = |field: &Field| field.size == field.align && !field.traits.is_plain;
+        fields.remove(at + usize::from(is_empty(&fields[at + 1]) && !is_empty(&fields[at])));
+    }
+    if fields.len() < count {
+        Layout::fill_gaps(fields, size);
+        fields.sort_by_key(|field| (field.offset, field.size != 0));
     }
 }

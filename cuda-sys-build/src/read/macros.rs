@@ -96,7 +96,7 @@ impl<'u> Reader<'u> {
         if let Some(function) = function.filter(|_| expansion != name) {
             let (target, length) = (format!("CUDA_SYS_TEXT_({cpp})"), expansion.len() + 1);
             let code = format!(
-                "sizeof({target}) == {length} && ::cuda_sys::equal({target}, {expansion:?}, 0, {length})"
+                "sizeof({target}) == {length} && ::cuda_sys::_Equal({target}, {expansion:?}, 0, {length})"
             );
             item.check(Form::Assert, format!("that it is `{expansion}`"), code);
             item.rust =
@@ -108,7 +108,7 @@ impl<'u> Reader<'u> {
             item.kind = Kind::Type;
             return self.alias(
                 item,
-                &format!("::cuda_sys::id<{cpp}>"),
+                &format!("::cuda_sys::_Id<{cpp}>"),
                 alias.aliased(),
                 alias.ty(),
             );

@@ -70,7 +70,7 @@ impl<'u> Reader<'u> {
             }
             let mut hint = Hint::new(&tag.type_of(&name), "", &tag.key);
             hint.name = format!("{}__bindgen_ty_{}", tag.name, unnamed_types.len());
-            hint.key = format!("{} of {}", unnamed_types.len(), tag.key);
+            hint.key = format!("{} of {}", members.fields.len(), tag.key);
             hint.is_private = tag.is_private || is_private(cursor);
             if is_anonymous {
                 (hint.cpp, hint.offset) =
@@ -249,10 +249,9 @@ impl Leaf<'_> {
             item.check(form, format!("that `{name}` is at offset {offset}"), code);
         }
         let actual = tag.type_of(name);
-        let is_nameable = tag.has_name() && types::form_for(self.cursor.ty()) == Form::Assert;
-        let form = if is_nameable { form } else { Form::Private };
+        let form = form.max(types::form_for(self.cursor.ty()));
         let code = match cpp {
-            Some(cpp) => format!("::cuda_sys::same<{actual}, {cpp}>::value"),
+            Some(cpp) => format!("::cuda_sys::_Same<{actual}, {cpp}>::_Value"),
             None if self.field.size == 0 || types::is_reference(self.cursor.ty()) => return,
             None => format!("sizeof({actual}) == {}", self.field.size),
         };

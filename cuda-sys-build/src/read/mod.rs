@@ -98,6 +98,8 @@ struct Reader<'u> {
     index: HashMap<String, usize>,
     origins: HashMap<String, Origin>,
     records: HashMap<String, records::Record<'u>>,
+    /// How each unnamed type was first reached, by its spelling and its cursor's hash.
+    hints: HashMap<(String, u32), tags::Hint>,
     /// Records that so far were only pointed to.
     pending: Vec<tags::Tag<'u>>,
     /// The generic spelling of each class template's instance that has one.
@@ -135,6 +137,7 @@ impl<'u> Reader<'u> {
             index: HashMap::new(),
             origins: HashMap::new(),
             records: HashMap::new(),
+            hints: HashMap::new(),
             pending: Vec::new(),
             generics: HashMap::new(),
             defaults: HashSet::new(),

@@ -8,6 +8,7 @@ use crate::model::{Form, Item};
 use crate::system::digest;
 
 /// How to name an unnamed type, after the field, variable or typedef that has it.
+#[derive(Clone)]
 pub struct Hint {
     pub cpp: String,
     pub name: String,
@@ -22,7 +23,7 @@ impl Hint {
     /// `cpp` spells a type that leads to the unnamed one.
     pub fn new(cpp: &str, name: &str, key: &str) -> Self {
         Self {
-            cpp: format!("::cuda_sys::leaf<{cpp}>"),
+            cpp: format!("::cuda_sys::_Leaf<{cpp}>"),
             name: format!("{name}__bindgen_ty_1"),
             key: key.to_owned(),
             offset: None,
@@ -49,11 +50,11 @@ pub struct Tag<'u> {
 
 impl Tag<'_> {
     pub fn form(&self) -> Form {
-        if self.is_private { Form::Private } else { Form::Assert }
-    }
-
-    pub fn has_name(&self) -> bool {
-        !self.cpp.starts_with("::cuda_sys::leaf<")
+        match self.cpp.starts_with("::cuda_sys::_Leaf<") {
+            _ if self.is_private => Form::Private,
+            true => Form::Unnamed,
+            false => Form::Assert,
+        }
     }
 
     pub fn type_of(&self, field: &str) -> String {
@@ -100,7 +101,7 @@ impl<'u> Reader<'u> {
             };
             let (key, name) = (format!("type {label}"), names::flatten(&label));
             let (cpp, scope) =
-                (format!("::cuda_sys::id<{keyword}::{label}>"), format!("::{label}"));
+                (format!("::cuda_sys::_Id<{keyword}::{label}>"), format!("::{label}"));
             return Some(Tag { ty, cursor, key, label, name, cpp, scope, offset, is_private });
         }
 
@@ -114,13 +115,14 @@ impl<'u> Reader<'u> {
             let (label, scope) = (format!("enum {{ {outer}{first} }}"), cpp.clone());
             return Some(Tag { ty, cursor, key, label, name, cpp, scope, offset, is_private });
         }
-        let hint = hint.filter(|_| !label.contains("(lambda"))?;
-        // Several fields may share one unnamed type. Its place tells it apart from its siblings.
+        // It keeps its first name, also where a parameter reaches it with none.
         let place = cursor.place();
+        let id = (label.clone(), cursor.hash());
+        let hint = self.hints.get(&id).or(hint).filter(|_| !label.contains("(lambda"))?.clone();
+        self.hints.insert(id, hint.clone());
         let file = std::path::Path::new(&place.file).canonicalize().ok();
-        let nth = cursor.ty().fields().first().map(|field| field.name());
         Some(Tag {
-            key: format!("unnamed {} in {}", digest((file, place.offset, nth)), hint.key),
+            key: format!("unnamed {} in {}", digest((file, place.offset)), hint.key),
             label: hint.name.clone(),
             name: hint.name.clone(),
             cpp: hint.cpp.clone(),

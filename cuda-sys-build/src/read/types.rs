@@ -73,11 +73,13 @@ pub fn pointer_to(target: Type, rust: &str) -> String {
     format!("*{} {rust}", if is_const(target) { "const" } else { "mut" })
 }
 
-/// For a check that names this type. nvcc's front end cannot hand an unnamed one on to the host
-/// compiler, and code outside a class cannot name a private one.
+/// For a check that names this type.
 pub fn form_for(ty: Type) -> Form {
-    let is_named = names::is_spellable(&names::unqualified(ty));
-    if is_named && !super::tags::mentions_private(ty) { Form::Assert } else { Form::Private }
+    match names::is_spellable(&names::unqualified(ty)) {
+        _ if super::tags::mentions_private(ty) => Form::Private,
+        true => Form::Assert,
+        false => Form::Unnamed,
+    }
 }
 
 fn inexpressible(ty: Type) -> Reason {
@@ -129,7 +131,7 @@ impl<'u> Reader<'u> {
                 let length = canonical.length();
                 let extent = length.map_or(String::new(), |length| length.to_string());
                 let rust = format!("[{rust}; {}]", length.unwrap_or(0));
-                Ty { rust, cpp: format!("::cuda_sys::id<{cpp}[{extent}]>"), traits }
+                Ty { rust, cpp: format!("::cuda_sys::_Id<{cpp}[{extent}]>"), traits }
             }
             CXType_FunctionProto => self.function_pointer(bare)?,
             CXType_Record | CXType_Enum => self.named(canonical, hint, is_target)?,
@@ -138,6 +140,13 @@ impl<'u> Reader<'u> {
                 plain(size_name.unwrap_or(rust), cpp)
             }
         };
+        // Only its typedef can name `struct { … } *` for the host compiler.
+        let written = if ty.kind() == CXType_Elaborated { ty.named() } else { ty };
+        if let Some(alias) = written.declaration().filter(|_| written.kind() == CXType_Typedef)
+            && !names::is_spellable(&names::unqualified(ty))
+        {
+            translated.cpp = format!("::{}", names::qualified(alias));
+        }
         for (holds, qualifier) in [
             (canonical.is_const(), " const"),
             (canonical.is_volatile(), " volatile"),
@@ -301,7 +310,7 @@ impl<'u> Reader<'u> {
         item.check(
             form_for(target),
             format!("that it is `{}`", names::unqualified(target)),
-            format!("::cuda_sys::same<{cpp}, {}>::value", translated.cpp),
+            format!("::cuda_sys::_Same<{cpp}, {}>::_Value", translated.cpp),
         );
         item.identity = translated.cpp;
         item.rust = format!("pub type {} = {};", Mark::Name(&item.key), translated.rust);

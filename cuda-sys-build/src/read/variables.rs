@@ -93,7 +93,7 @@ impl<'u> Reader<'u> {
             types::form_for(ty),
             claim,
             format!(
-                "::cuda_sys::same<decltype(({cpp})), ::cuda_sys::id<{}> &>::value",
+                "::cuda_sys::_Same<decltype(({cpp})), ::cuda_sys::_Id<{}> &>::_Value",
                 translated.cpp
             ),
         );
@@ -122,7 +122,7 @@ impl<'u> Reader<'u> {
         let symbol = self.symbol(&item.key);
         if item.is_wanted {
             let code =
-                format!("extern \"C\" void *{symbol}() {{ return ::cuda_sys::address({cpp}); }}");
+                format!("extern \"C\" void *{symbol}() {{ return ::cuda_sys::_Address({cpp}); }}");
             item.check(Form::Code, "that the host can take its address", code);
         }
         item.rust = accessor(&item.key, &symbol, &pointer);
@@ -174,7 +174,7 @@ impl<'u> Reader<'u> {
         item.check(
             Form::Assert,
             claim,
-            format!("::cuda_sys::same<{alias}, {}>::value", translated.cpp),
+            format!("::cuda_sys::_Same<{alias}, {}>::_Value", translated.cpp),
         );
         item.rust = if is_kernel {
             format!(

@@ -76,13 +76,14 @@ impl Checks {
             let assertion = format!("static_assert({code}, \"cuda-sys-build\");");
             let mut text = match check.form {
                 Form::Assert => assertion,
-                // With an operator, nvcc hands the host compiler the result and not the names.
                 Form::Private => {
-                    format!(
-                        "template struct ::cuda_sys::confirm<{}, ({code}) != 0>;",
-                        self.lines.len()
-                    )
+                    format!("template struct ::cuda_sys::_Confirm<{}, ({code})>;", self.lines.len())
                 }
+                // nvcc checks a device function's body in every pass, and keeps it from the host compiler.
+                Form::Unnamed => format!(
+                    "CUDA_SYS_DEVICE_ inline void cuda_sys_check_{}() {{ {assertion} }}",
+                    self.lines.len()
+                ),
                 Form::Code => code.clone(),
                 Form::Folded | Form::FoldedOnHost => {
                     let symbol = format!("cuda_sys_{}", digest((tag, &item.key, nth)));

@@ -112,6 +112,33 @@ fn macros_have_cs_values_and_keep_their_types() {
 }
 
 #[test]
+fn unusual_but_valid_cpp_compiles() {
+    let header = "
+        struct Empty {};
+        struct Overlaid { [[no_unique_address]] Empty e; int x; };
+        struct Keywords { int type, type_, self, _; };
+        struct Base { int x; };
+        struct Virtual : virtual Base { int y; };
+        struct Hiding : Base { int x; };
+        template <class T> struct Node { T v; Node *next; };
+        template <> struct Node<char> { int other[3]; };
+        typedef Node<int> List;
+        typedef Node<char> Special;
+        typedef struct { int a; } *Handle;
+        inline int first(Handle handle) { return handle->a; }
+        const int f = 1, other = 2;
+        struct Option { int x; };
+        #define value 3
+        #define type int
+        #define id 4";
+    with_header("unusual", header, "").holds(&[
+        "Overlaid { x: 1 }.x == 1 && offset_of!(Keywords, type__) == 4 && offset_of!(Virtual, y) == 8",
+        "offset_of!(Hiding, x) == 4 && size_of::<List>() == 16 && size_of::<Special>() == 12",
+        "first([7].as_mut_ptr().cast()) == 7 && value + id == 7",
+    ]);
+}
+
+#[test]
 fn libclang_sees_a_macro_however_nvcc_got_it() {
     let header = "#ifdef WIDE\ntypedef double real;\n#else\ntypedef float real;\n#endif\nstruct Params { real x; int n; };";
     let mut user = with_header("wide", header, "");
@@ -145,6 +172,7 @@ fn each_kind_of_planted_difference_is_found() {
         struct alignas(PICK(4, 8)) Align_@ { int a, b; };
         struct Offset_@ { int PICK(a, b), PICK(b, a); };
         struct Field_@ { PICK(int, float) a; };
+        struct Nested_@ { struct { PICK(int, float) a; } inner; };
         class Hidden_@ { char a[PICK(1, 2)], b[PICK(3, 2)]; };
         enum Width_@ : PICK(short, int) { Narrow_@ };
         enum Value_@ { Only_@ = PICK(1, 2) };
@@ -176,6 +204,7 @@ fn each_kind_of_planted_difference_is_found() {
             ("size_of::<Align_@>()", "its alignment is"),
             ("size_of::<Offset_@>()", "is at offset"),
             ("size_of::<Field_@>()", "`a` has the type"),
+            ("size_of::<Nested_@>()", "`a` has the type"),
             ("size_of::<Hidden_@>()", "`a` has the type"),
             ("size_of::<Width_@>()", "its size is"),
             ("size_of::<Value_@>()", "that `Only_"),
