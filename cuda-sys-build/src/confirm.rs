@@ -100,7 +100,9 @@ impl<'a> Confirmation<'a> {
                 .filter_map(|error| Some((origin(error)?, error)));
             let mut traced: Vec<_> = traced.collect();
             if traced.is_empty() {
-                traced.extend(self.search(reading)?.map(|index| (index, 0)).zip(first));
+                // An item's generated code, which is what can have this effect, comes last.
+                let last_check = |index: usize| (index, reading.items[index].checks.len() - 1);
+                traced.extend(self.search(reading)?.map(last_check).zip(first));
             }
             let mut seen = BTreeSet::new();
             for (origin, error) in traced.into_iter().filter(|((item, _), _)| seen.insert(*item)) {

@@ -330,6 +330,7 @@ impl<'u> Cursor<'u> {
     pub fn is_prototype(self) -> bool {
         let end = unsafe { clang_getRangeEnd(clang_getCursorExtent(self.0)) };
         self.text_from(end).trim_ascii_start().starts_with(b";")
+            && self.tokens().last().is_none_or(|last| last != "}")
     }
 
     /// libclang's own answer is about the macro's last definition, and is no once it is undefined.

@@ -115,7 +115,8 @@ impl<'u> Reader<'u> {
         let symbol = if cursor.is_invalid() { String::new() } else { cursor.mangled() };
         let is_c = symbol == name;
         let is_main = label == "main";
-        if !is_listed && (!is_c || is_main || self.request.headers.is_empty()) {
+        let is_internal = cursor.linkage() != CXLinkage_External;
+        if !is_listed && !is_internal && (!is_c || is_main || self.request.headers.is_empty()) {
             return;
         }
         if is_device_only(cursor) {
@@ -140,10 +141,15 @@ impl<'u> Reader<'u> {
             format!("function {label}({})", names::visible(&overload))
         };
         let known = self.index.get(&key).map(|&index| &mut self.reading.items[index]);
-        let is_internal = cursor.linkage() != CXLinkage_External;
         if let Some(known) = known.filter(|known| known.is_wanted || !is_listed) {
             known.is_weak &= cursor.is_prototype();
             return;
+        }
+        if is_internal && !is_listed {
+            return;
+        }
+        if is_internal && cursor.is_prototype() {
+            self.static_prototypes.push(key.clone());
         }
         let mut item = self.item(Kind::Value, &key, &label, cursor);
         (item.is_wanted, item.is_weak, item.symbol) = (is_listed, cursor.is_prototype(), symbol);
@@ -161,6 +167,19 @@ impl<'u> Reader<'u> {
             item.identity += &item.place;
         }
         self.replace(item, outcome);
+    }
+
+    /// Using a static function that is never defined would have nvcc warn.
+    pub(super) fn leave_out_undefined_functions(&mut self) {
+        for key in std::mem::take(&mut self.static_prototypes) {
+            let item = self.reading.items[self.index[&key]].clone();
+            if item.is_weak {
+                self.replace(
+                    item,
+                    Err(Reason::new("it is static, and its file does not define it", "define it")),
+                );
+            }
+        }
     }
 
     fn fill_function(&mut self, item: &mut Item, cursor: Cursor<'u>) -> Outcome<()> {

@@ -100,6 +100,8 @@ struct Reader<'u> {
     records: HashMap<String, records::Record<'u>>,
     /// How each unnamed type was first reached, by its spelling and its cursor's hash.
     hints: HashMap<(String, u32), tags::Hint>,
+    /// The keys of the static functions that were first declared without a body.
+    static_prototypes: Vec<String>,
     /// Records that so far were only pointed to.
     pending: Vec<tags::Tag<'u>>,
     /// The generic spelling of each class template's instance that has one.
@@ -138,6 +140,7 @@ impl<'u> Reader<'u> {
             origins: HashMap::new(),
             records: HashMap::new(),
             hints: HashMap::new(),
+            static_prototypes: Vec::new(),
             pending: Vec::new(),
             generics: HashMap::new(),
             defaults: HashSet::new(),
@@ -145,6 +148,7 @@ impl<'u> Reader<'u> {
             depth: 0,
         };
         reader.walk(&top_level);
+        reader.leave_out_undefined_functions();
         reader.instances();
         reader.macros(&top_level);
         while let Some(tag) = reader.pending.pop() {

@@ -278,6 +278,7 @@ fn what_rust_cannot_express_is_silent_until_it_is_used() {
         ("Named::default()", &["being moved"]),
         ("OnDevice::default()", &["only on the device"]),
         ("lane()", &["the host can call it"]),
+        ("never_defined", &["does not define it"]),
     ]);
 }
 
