@@ -148,7 +148,8 @@ impl<'u> Reader<'u> {
         if is_internal && !is_listed {
             return;
         }
-        if is_internal && cursor.is_prototype() {
+        // A library defines them in headers that are not read, as NVTX does.
+        if is_internal && cursor.is_prototype() && !self.request.is_library() {
             self.static_prototypes.push(key.clone());
         }
         let mut item = self.item(Kind::Value, &key, &label, cursor);
