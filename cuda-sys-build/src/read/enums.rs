@@ -98,6 +98,11 @@ impl<'u> Reader<'u> {
             let label = outer + &constant.name();
             let key = format!("constant {label}");
             let mut global = self.item(Kind::Value, &key, &label, constant);
+            let is_in_class =
+                cursor.parent().is_some_and(|parent| names::RECORDS.contains(&parent.kind()));
+            if self.request.like_bindgen() && !is_in_class {
+                global.name = names::identifier(&constant.name());
+            }
             global.rust = format!("pub const {}: {name} = {};", Mark::Name(&key), literal(value));
             (global.owner, global.identity) = (tag.key.clone(), value.to_string());
             self.add(global, Ok(()));

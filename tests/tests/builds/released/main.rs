@@ -38,7 +38,7 @@ fn first<T: Copy>(pair: Pair<T>) -> T {
 
 fn main() {
     let _: (u32, i32, u64, f64, u8, &[u8; 3]) = (TILE, BELOW, LARGE, RATE, LETTER, TITLE);
-    let _: (usize, &[u8; 6], u32, u32, i32, i32) = (LENGTH, ARRAY, First, ns_Inner.0, ns_K, Outer_S);
+    let _: (usize, &[u8; 6], u32, u32, i32, i32) = (LENGTH, ARRAY, First, Inner.0, ns_K, Outer_S);
     assert_eq!((Edge::type_, Edge::default().0, (Level::Low | Level::High).0), (Edge(1), 0_u8, 3_u32));
 
     let outer = Outer {
