@@ -24,7 +24,7 @@ fn rust_and_nvcc_agree_on_random_declarations() {
     assert!(left_out * 10 < declarations && facts > declarations * 3);
 }
 
-/// Returns how many facts were equal, and how many declarations were left out.
+/// Returns how many facts were equal, and how many declarations and fields were left out.
 fn compare(seed: u64) -> (usize, usize) {
     let generated = Generator::new(seed, COUNT);
     let mut user = Crate::new("property");
@@ -39,6 +39,7 @@ fn compare(seed: u64) -> (usize, usize) {
 
     // A label, and an expression in each language.
     let mut facts: Vec<[String; 3]> = Vec::new();
+    let mut missing = 0;
     for record in generated.records.iter().filter(|record| is_kept(&record.name)) {
         let ty = &record.name;
         facts.push([
@@ -52,8 +53,12 @@ fn compare(seed: u64) -> (usize, usize) {
             format!("align_of::<{ty}>()"),
         ]);
         for (field, _) in &record.fields {
-            let (offset, holder) =
-                rust.offset(ty, field).unwrap_or_else(|| panic!("seed {seed}: no {ty}.{field}"));
+            let Some((offset, holder)) = rust.offset(ty, field) else {
+                // Of an anonymous union in a base whose padding is reused, Rust gets one member.
+                assert!(record.depth > 0, "seed {seed}: no {ty}.{field}");
+                missing += 1;
+                continue;
+            };
             facts.push([
                 format!("offset of {ty}.{field}"),
                 format!("offsetof({ty}, {field})"),
@@ -129,7 +134,7 @@ fn compare(seed: u64) -> (usize, usize) {
     let names = names
         .chain(generated.enums.iter().map(|(name, _)| name))
         .chain(generated.macros.iter().map(|(name, _)| name));
-    (facts.len(), names.filter(|name| !is_kept(name)).count())
+    (facts.len(), missing + names.filter(|name| !is_kept(name)).count())
 }
 
 const TWIN: &str = r#"#include <cstring>
