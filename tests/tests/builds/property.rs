@@ -20,7 +20,7 @@ fn rust_and_nvcc_agree_on_random_declarations() {
             (facts + compared, left_out + missing, declarations + COUNT);
     }
     println!("{declarations} declarations, {left_out} left out, {facts} facts equal");
-    // nvcc's own passes disagree on some packed records.
+    // The compilers disagree on some packed records, mostly those with bases or aligned members.
     assert!(left_out * 10 < declarations && facts > declarations * 3);
 }
 
