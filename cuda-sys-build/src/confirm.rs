@@ -75,12 +75,16 @@ impl<'a> Confirmation<'a> {
         self.unit.wrapper.with_file_name("cuda_sys_checks.h")
     }
 
+    /// The items that have checks and that nvcc has not refused, with their indices.
+    fn open<'r>(&self, reading: &'r Reading) -> impl Iterator<Item = (usize, &'r Item)> {
+        reading.items.iter().enumerate().filter(|(_, item)| {
+            !item.checks.is_empty() && !self.refused.contains_key(&identity(item))
+        })
+    }
+
     /// The checks of the first `most` items that nvcc has not refused.
     fn checks(&self, reading: &Reading, most: usize) -> Checks {
-        let is_open = |(_, item): &(usize, &Item)| {
-            !item.checks.is_empty() && !self.refused.contains_key(&identity(item))
-        };
-        let items: Vec<_> = reading.items.iter().enumerate().take(most).filter(is_open).collect();
+        let items: Vec<_> = self.open(reading).take_while(|(index, _)| *index < most).collect();
         Checks::new(&items, &self.on_host, &reading.macros, &self.unit.tag)
     }
 
@@ -161,11 +165,7 @@ impl<'a> Confirmation<'a> {
         if let Some(errors) = self.compile(&self.checks(reading, 0))? {
             return Err(self.failure(&errors));
         }
-        let open = |index: &usize| {
-            !reading.items[*index].checks.is_empty()
-                && !self.refused.contains_key(&identity(&reading.items[*index]))
-        };
-        let open: Vec<usize> = (0..reading.items.len()).filter(open).collect();
+        let open: Vec<usize> = self.open(reading).map(|(index, _)| index).collect();
         let mut suspects = &open[..];
         while suspects.len() > 1 {
             let (first, second) = suspects.split_at(suspects.len() / 2);
@@ -209,7 +209,7 @@ impl<'a> Confirmation<'a> {
     fn about_the_users_code<'m>(
         &self,
         messages: &'m [Message],
-    ) -> impl Iterator<Item = &'m Message> + Clone {
+    ) -> impl Iterator<Item = &'m Message> {
         let file = self.checks_file();
         messages.iter().filter(move |message| message.line_in(&file).is_none())
     }

@@ -162,9 +162,8 @@ impl<'u> Reader<'u> {
         let is_library = self.request.is_library();
         for &cursor in cursors.iter().filter(|cursor| is_library || !cursor.is_in_system_header()) {
             let (kind, origin) = (cursor.kind(), self.origin(cursor));
-            let is_private = matches!(cursor.access(), CX_CXXPrivate | CX_CXXProtected);
             let is_runtimes = is_library && self.request.runtime_names.contains(&cursor.name());
-            if origin == Origin::Foreign || is_private || is_runtimes {
+            if origin == Origin::Foreign || tags::is_private(cursor) || is_runtimes {
                 continue;
             }
             let is_listed = origin != Origin::Unlisted;
