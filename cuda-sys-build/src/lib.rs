@@ -16,41 +16,30 @@
 
 #![warn(missing_docs)]
 
-mod compile;
-mod confirm;
+mod cache;
+mod driver;
 mod error;
 mod jobs;
 mod libraries;
 mod link;
 mod model;
-mod pipeline;
+mod nvcc;
 mod read;
-mod stamp;
+mod resolve;
+mod settings;
 mod system;
 mod toolkit;
-mod unit;
 mod write;
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use error::{Error, Result};
+use settings::{Define, OtherLibrary, Settings};
 use toolkit::Toolkit;
 
 /// The kernels of one static library. Relative paths start at the crate's folder.
 #[derive(Clone, Debug, Default)]
 pub struct Build {
-    sources: Vec<PathBuf>,
-    instances: Vec<String>,
-    libraries: Vec<String>,
-    other_libraries: Vec<(PathBuf, PathBuf)>,
-    files: Vec<PathBuf>,
-    headers: Vec<PathBuf>,
-    includes: Vec<PathBuf>,
-    defines: Vec<(String, String)>,
-    flags: Vec<String>,
-    architectures: Option<String>,
-    relocatable_device_code: bool,
-    per_thread_default_stream: bool,
+    settings: Settings,
 }
 
 impl Build {
@@ -63,14 +52,14 @@ impl Build {
     /// declare, except the toolkit's, the system's and those under a folder given as `-isystem`.
     /// Its `main` is `c_main`.
     pub fn source(&mut self, path: impl AsRef<Path>) -> &mut Self {
-        self.sources.push(path.as_ref().to_owned());
+        self.settings.sources.push(path.as_ref().to_owned());
         self
     }
 
     /// Adds an instance of a source's kernel template to those that the source itself uses, as in
     /// `instance("reduce<double, 8>")`. Rust's names for numbers work too: `reduce<f64, 8>`.
     pub fn instance(&mut self, instance: &str) -> &mut Self {
-        self.instances.push(instance.to_owned());
+        self.settings.instances.push(instance.to_owned());
         self
     }
 
@@ -78,7 +67,7 @@ impl Build {
     /// `cusparse`, `cusolver`, `nvrtc`, `nvtx`, `cuda` (the driver API), `gl_interop`, `egl_interop`
     /// or `vdpau_interop`. The build needs no `.cu` file for this.
     pub fn library(&mut self, name: &str) -> &mut Self {
-        self.libraries.push(name.to_owned());
+        self.settings.libraries.push(name.to_owned());
         self
     }
 
@@ -92,7 +81,8 @@ impl Build {
         header: impl AsRef<Path>,
         library: impl AsRef<Path>,
     ) -> &mut Self {
-        self.other_libraries.push((header.as_ref().to_owned(), library.as_ref().to_owned()));
+        let (header, library) = (header.as_ref().to_owned(), library.as_ref().to_owned());
+        self.settings.other_libraries.push(OtherLibrary { header, library });
         self
     }
 
@@ -101,32 +91,33 @@ impl Build {
     /// - a static `name` for each `CUDA_SYS_KERNEL(name, kernel)` line;
     /// - a function `name()`, which returns the address, for each `CUDA_SYS_VARIABLE(name, variable)`.
     pub fn file(&mut self, path: impl AsRef<Path>) -> &mut Self {
-        self.files.push(path.as_ref().to_owned());
+        self.settings.files.push(path.as_ref().to_owned());
         self
     }
 
     /// Adds a header whose declarations Rust gets. A [file](Self::file) must include it.
     pub fn header(&mut self, path: impl AsRef<Path>) -> &mut Self {
-        self.headers.push(path.as_ref().to_owned());
+        self.settings.headers.push(path.as_ref().to_owned());
         self
     }
 
     /// Adds a folder to the `#include` path.
     pub fn include(&mut self, folder: impl AsRef<Path>) -> &mut Self {
-        self.includes.push(folder.as_ref().to_owned());
+        self.settings.includes.push(folder.as_ref().to_owned());
         self
     }
 
     /// Defines a macro, as 1 if `value` is `None`. The value reaches the preprocessor as written.
     pub fn define<'a>(&mut self, name: &str, value: impl Into<Option<&'a str>>) -> &mut Self {
-        self.defines.push((name.to_owned(), value.into().unwrap_or("1").to_owned()));
+        let value = value.into().unwrap_or("1").to_owned();
+        self.settings.defines.push(Define { name: name.to_owned(), value });
         self
     }
 
     /// Adds one argument to nvcc's command line, such as `--use_fast_math`, or `-G` to debug
     /// device code. nvcc interprets it by its own rules.
     pub fn flag(&mut self, flag: &str) -> &mut Self {
-        self.flags.push(flag.to_owned());
+        self.settings.flags.push(flag.to_owned());
         self
     }
 
@@ -135,20 +126,20 @@ impl Build {
     /// Without this, `CUDAARCHS` decides, and without that, `all-major`: machine code for every
     /// major architecture, and PTX for later ones.
     pub fn architectures(&mut self, list: &str) -> &mut Self {
-        self.architectures = Some(list.to_owned());
+        self.settings.architectures = Some(list.to_owned());
         self
     }
 
     /// nvcc's `-rdc=true`, which lets files share `__device__` functions and variables.
     pub fn relocatable_device_code(&mut self, on: bool) -> &mut Self {
-        self.relocatable_device_code = on;
+        self.settings.relocatable_device_code = on;
         self
     }
 
     /// nvcc's `--default-stream per-thread`, for the host code in the `.cu` files. Rust code gets
     /// the same from `cuda_sys::per_thread`.
     pub fn per_thread_default_stream(&mut self, on: bool) -> &mut Self {
-        self.per_thread_default_stream = on;
+        self.settings.per_thread_default_stream = on;
         self
     }
 
@@ -157,44 +148,7 @@ impl Build {
     ///
     /// On failure this prints the cause and the remedy, and ends the build script.
     pub fn compile(&self, name: &str) {
-        error::or_exit(self.try_compile(name));
-    }
-
-    fn try_compile(&self, name: &str) -> Result<()> {
-        let toolkit = Toolkit::from_metadata()?;
-        self.check_inputs(name)?;
-        pipeline::run(self, name, &toolkit)?;
-        toolkit.print_cfgs();
-        Ok(())
-    }
-
-    fn check_inputs(&self, name: &str) -> Result<()> {
-        if name.is_empty() || !name.chars().all(|c| c.is_ascii_alphanumeric() || "_-".contains(c)) {
-            let help = "use letters, digits, `_` and `-`, as in `compile(\"kernels\")`";
-            return Err(Error::new(format!("{name:?} cannot name a library"), help));
-        }
-        if self.files.len() + self.sources.len() + self.libraries.len() + self.other_libraries.len()
-            == 0
-        {
-            return Err(Error::new(
-                "there is nothing to compile",
-                "add a `.cu` file with `source`, or a `library`",
-            ));
-        }
-        match self
-            .files
-            .iter()
-            .chain(&self.sources)
-            .chain(&self.headers)
-            .chain(&self.includes)
-            .find(|path| !path.exists())
-        {
-            Some(path) => Err(Error::new(
-                format!("{} does not exist", path.display()),
-                "correct the path in build.rs; a relative one starts at the crate's folder",
-            )),
-            None => Ok(()),
-        }
+        error::or_exit(driver::run(&self.settings, name));
     }
 }
 

@@ -3,12 +3,12 @@
 use std::path::{Path, PathBuf};
 
 use crate::error::{Error, Result};
+use crate::system::shell_safe;
 use crate::toolkit::Toolkit;
 
 /// A library to declare and link.
 #[derive(Clone, Debug, Hash)]
 pub struct Binding {
-    pub name: String,
     /// As `#include <…>` names it, or a real path.
     pub header: String,
     /// Rust gets what the headers whose file names start with this declare.
@@ -28,56 +28,91 @@ pub enum Link {
     Name(String),
 }
 
-/// The name, its header, the start of its headers' names, and its pip and conda packages. Those
-/// without packages come with the runtime, and the last field is what they need of the system.
-const TABLE: [[&str; 5]; 12] = [
-    ["cublas", "cublas_v2.h", "cublas", "nvidia-cublas", "libcublas-dev"],
-    ["cublasLt", "cublasLt.h", "cublasLt", "nvidia-cublas", "libcublas-dev"],
-    ["cufft", "cufft.h", "cufft", "nvidia-cufft", "libcufft-dev"],
-    ["curand", "curand.h", "curand", "nvidia-curand", "libcurand-dev"],
-    ["cusparse", "cusparse.h", "cusparse", "nvidia-cusparse", "libcusparse-dev"],
-    ["cusolver", "cusolverDn.h", "cusolver", "nvidia-cusolver", "libcusolver-dev"],
-    ["nvrtc", "nvrtc.h", "nvrtc", "nvidia-cuda-nvrtc", "cuda-nvrtc-dev"],
-    ["nvtx", "nvtx3/nvToolsExt.h", "nvToolsExt", "nvidia-nvtx", "cuda-nvtx-dev"],
-    ["cuda", "cuda.h", "cuda.h", "nvidia-cuda-runtime", "cuda-cudart-dev"],
-    ["gl_interop", "cuda_gl_interop.h", "cuda_gl_interop", "", "libgl-dev"],
-    ["egl_interop", "cuda_egl_interop.h", "cuda_egl_interop", "", "libegl-dev"],
-    ["vdpau_interop", "cuda_vdpau_interop.h", "cuda_vdpau_interop", "", "libvdpau-dev"],
+/// A library that `Build::library` knows.
+#[derive(Clone, Copy)]
+struct Known {
+    name: &'static str,
+    header: &'static str,
+    /// As in `Binding`.
+    prefix: &'static str,
+    package: Package,
+}
+
+#[derive(Clone, Copy)]
+enum Package {
+    Toolkit {
+        pip: &'static str,
+        conda: &'static str,
+    },
+    /// It comes with the runtime, but needs the headers of this Debian package.
+    System(&'static str),
+}
+
+#[rustfmt::skip]
+const KNOWN: [Known; 12] = [
+    Known::new("cublas", "cublas_v2.h", "cublas", Package::Toolkit { pip: "nvidia-cublas", conda: "libcublas-dev" }),
+    Known::new("cublasLt", "cublasLt.h", "cublasLt", Package::Toolkit { pip: "nvidia-cublas", conda: "libcublas-dev" }),
+    Known::new("cufft", "cufft.h", "cufft", Package::Toolkit { pip: "nvidia-cufft", conda: "libcufft-dev" }),
+    Known::new("curand", "curand.h", "curand", Package::Toolkit { pip: "nvidia-curand", conda: "libcurand-dev" }),
+    Known::new("cusparse", "cusparse.h", "cusparse", Package::Toolkit { pip: "nvidia-cusparse", conda: "libcusparse-dev" }),
+    Known::new("cusolver", "cusolverDn.h", "cusolver", Package::Toolkit { pip: "nvidia-cusolver", conda: "libcusolver-dev" }),
+    Known::new("nvrtc", "nvrtc.h", "nvrtc", Package::Toolkit { pip: "nvidia-cuda-nvrtc", conda: "cuda-nvrtc-dev" }),
+    Known::new("nvtx", "nvtx3/nvToolsExt.h", "nvToolsExt", Package::Toolkit { pip: "nvidia-nvtx", conda: "cuda-nvtx-dev" }),
+    Known::new("cuda", "cuda.h", "cuda.h", Package::Toolkit { pip: "nvidia-cuda-runtime", conda: "cuda-cudart-dev" }),
+    Known::new("gl_interop", "cuda_gl_interop.h", "cuda_gl_interop", Package::System("libgl-dev")),
+    Known::new("egl_interop", "cuda_egl_interop.h", "cuda_egl_interop", Package::System("libegl-dev")),
+    Known::new("vdpau_interop", "cuda_vdpau_interop.h", "cuda_vdpau_interop", Package::System("libvdpau-dev")),
 ];
 
+impl Known {
+    const fn new(
+        name: &'static str,
+        header: &'static str,
+        prefix: &'static str,
+        package: Package,
+    ) -> Self {
+        Self { name, header, prefix, package }
+    }
+
+    fn remedy(&self) -> String {
+        match self.package {
+            Package::System(package) => {
+                format!("install the system's headers for it (`{package}` on Debian and Ubuntu)")
+            }
+            Package::Toolkit { pip, conda } => format!(
+                "install pip's `{pip}` or conda's `{conda}` into that toolkit; \
+                 for one that `scripts/with-cuda` installed, run `scripts/toolkit chosen {}`",
+                self.name
+            ),
+        }
+    }
+}
+
 impl Binding {
-    pub fn from_table(typed: &str, toolkit: &Toolkit) -> Result<Self> {
-        let Some([name, header, prefix, pip, other]) =
-            TABLE.into_iter().find(|[name, ..]| name.eq_ignore_ascii_case(typed.trim()))
+    pub fn known(typed: &str, toolkit: &Toolkit) -> Result<Self> {
+        let Some(known) = KNOWN.iter().find(|known| known.name.eq_ignore_ascii_case(typed.trim()))
         else {
-            let names = TABLE.map(|[name, ..]| name).join(", ");
+            let names = KNOWN.map(|known| known.name).join(", ");
             let help =
                 format!("name one of {names}; for any other, use `other_library(header, library)`");
             return Err(Error::new(format!("{typed:?} is no library that `library` knows"), help));
         };
-        let remedy = match pip {
-            "" => format!("install the system's headers for it (`{other}` on Debian and Ubuntu)"),
-            _ => format!(
-                "install pip's `{pip}` or conda's `{other}` into that toolkit; \
-                 for one that `scripts/with-cuda` installed, run `scripts/toolkit chosen {name}`"
-            ),
-        };
+        let (Known { name, header, prefix, .. }, remedy) = (*known, known.remedy());
         let missing = |what: &str| {
             Error::new(format!("the toolkit at {} has no {what}", toolkit.root.display()), &remedy)
         };
         if !toolkit.include.iter().any(|folder| folder.join(header).is_file()) {
             return Err(missing(header));
         }
-        let link = match name {
-            "cuda" => Link::Driver,
-            _ if name == "nvtx" || pip.is_empty() => Link::Nothing,
+        let link = match (name, known.package) {
+            ("cuda", _) => Link::Driver,
+            ("nvtx", _) | (_, Package::System(_)) => Link::Nothing,
             _ => Link::File(
                 shared_object(&toolkit.lib_dir, name)
                     .ok_or_else(|| missing(&format!("library {name}")))?,
             ),
         };
-        let [name, header, prefix] = [name, header, prefix].map(str::to_owned);
-        Ok(Self { name, header, prefix, link, remedy })
+        Ok(Self { header: header.to_owned(), prefix: prefix.to_owned(), link, remedy })
     }
 
     pub fn other(header: &Path, library: &Path, toolkit: &Toolkit) -> Result<Self> {
@@ -95,8 +130,7 @@ impl Binding {
                 return Err(Error::new(format!("the library {text:?} does not exist"), help));
             }
         };
-        let header =
-            crate::compile::shell_safe(&header.canonicalize().unwrap_or(header.to_owned()))?;
+        let header = shell_safe(&header.canonicalize().unwrap_or(header.to_owned()))?;
         if prefix.is_empty() || header.contains('>') {
             return Err(Error::new(
                 format!("{header:?} cannot name a header"),
@@ -105,7 +139,7 @@ impl Binding {
         }
         let remedy =
             "install that library's headers, and name their folder with `include`".to_owned();
-        Ok(Self { name: header.clone(), header, prefix, link, remedy })
+        Ok(Self { header, prefix, link, remedy })
     }
 }
 

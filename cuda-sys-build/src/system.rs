@@ -1,18 +1,30 @@
 //! Variables, files and commands, with errors that a user can act on.
 
 use std::collections::BTreeSet;
-use std::hash::{DefaultHasher, Hash, Hasher};
+use std::hash::Hash;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
 use std::sync::Mutex;
 use std::{env, fs};
 
 use crate::error::{self, Error, Result};
+use crate::model::fingerprint;
 
 /// Reads a variable and has cargo rerun the build script when it changes. Blank counts as unset.
 pub fn variable(name: &str) -> Option<String> {
     println!("cargo::rerun-if-env-changed={name}");
     env::var(name).ok().filter(|value| !value.trim().is_empty())
+}
+
+/// The words of a variable that holds flags, split as a shell does.
+pub fn words_of(name: &str) -> Result<Option<Vec<String>>> {
+    let split = |text: String| {
+        shlex::split(&text).ok_or_else(|| {
+            let help = "close each quote in it, and do not end it with a backslash";
+            Error::new(format!("cannot split {name} into flags: it is {text:?}"), help)
+        })
+    };
+    variable(name).map(split).transpose()
 }
 
 /// A variable that cargo gives every build script.
@@ -25,9 +37,24 @@ pub fn from_cargo(name: &str) -> String {
 
 /// Letters and digits that stand for `value`.
 pub fn digest(value: impl Hash) -> String {
-    let mut hasher = DefaultHasher::new();
-    value.hash(&mut hasher);
-    format!("{:016x}", hasher.finish())
+    format!("{:016x}", fingerprint(value))
+}
+
+/// Changes when the file is replaced, written or removed.
+pub fn version_of(path: &Path) -> String {
+    digest(path.metadata().ok().map(|data| (data.len(), data.modified().ok())))
+}
+
+/// nvcc runs its tools through a shell, with paths in double quotes and nothing escaped.
+pub fn shell_safe(path: &Path) -> Result<String> {
+    let is_special = |c: char| "$`\"".contains(c) || c.is_control() || c == '\\' && cfg!(unix);
+    match path.to_str() {
+        Some(text) if !text.contains(is_special) => Ok(text.to_owned()),
+        _ => Err(Error::new(
+            format!("nvcc would let a shell interpret {path:?}"),
+            "use a path or host flag without $, `, \" or \\; for a macro, use `define`",
+        )),
+    }
 }
 
 pub fn read(path: &Path) -> Result<String> {
@@ -62,15 +89,21 @@ pub fn run(command: &mut Command, help: &str) -> Result<Output> {
     })
 }
 
-/// What a command that must succeed prints, to stdout and then to stderr.
-pub fn output(command: &mut Command, help: &str) -> Result<[String; 2]> {
+pub struct Printed {
+    pub stdout: String,
+    pub stderr: String,
+}
+
+/// What a command that must succeed prints.
+pub fn output(command: &mut Command, help: &str) -> Result<Printed> {
     let Output { status, stdout, stderr } = run(command, help)?;
-    let texts = [stdout, stderr].map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
+    let text = |bytes: Vec<u8>| String::from_utf8_lossy(&bytes).into_owned();
+    let printed = Printed { stdout: text(stdout), stderr: text(stderr) };
     if !status.success() {
-        let cause = format!("{} failed:\n{}", command.get_program().display(), texts[1]);
+        let cause = format!("{} failed:\n{}", command.get_program().display(), printed.stderr);
         return Err(Error::new(cause, help));
     }
-    Ok(texts)
+    Ok(printed)
 }
 
 /// Has cargo rerun the build script when the file changes, unless the script itself writes it.

@@ -7,11 +7,12 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::PathBuf;
 use std::process::Command;
 
-use super::{HELP, Symbol};
-use crate::compile::Dialect;
+use super::HELP;
+use super::symbols::{Binding, Definition, Symbol};
+use crate::cache;
 use crate::error::Result;
-use crate::stamp::{Stamp, version_of};
-use crate::system::{self, digest};
+use crate::nvcc::Dialect;
+use crate::system::{self, digest, version_of};
 
 pub struct Object {
     pub path: PathBuf,
@@ -37,7 +38,8 @@ fn is_singleton(symbol: &Symbol) -> bool {
     let is_standard = ["_ZSt", "_ZNSt", "_ZZNSt", "_ZZNKSt", "_ZGVNSt", "_ZGVZNSt", "_ZGVZNKSt"]
         .iter()
         .any(|start| symbol.name.starts_with(start));
-    symbol.name.starts_with("DW.ref.") || is_standard && !symbol.is_function && !symbol.is_group()
+    symbol.name.starts_with("DW.ref.")
+        || is_standard && !symbol.is_function && symbol.binding != Binding::Group
 }
 
 impl<'a> Renaming<'a> {
@@ -82,37 +84,55 @@ impl<'a> Renaming<'a> {
     /// Returns the renamed copy of the object with this index.
     pub fn apply(&self, index: usize, dialect: &Dialect) -> Result<PathBuf> {
         let object = &self.objects[index];
-        let Some(objcopy) = dialect.binutils.get(1) else { return Ok(object.path.clone()) };
-        let (mut renames, mut flags, mut seen) = (String::new(), String::new(), HashSet::new());
-        for symbol @ Symbol { name, section, offset, .. } in &object.symbols {
-            let new = self.name(index, name);
-            if new == *name || !seen.insert(name) {
-                continue;
-            }
-            renames += &format!("{name} {new}\n");
-            if symbol.is_shared() && !symbol.is_group() && !section.starts_with('*') {
-                let kind = if symbol.is_function { "function" } else { "object" };
-                flags += &format!("--add-symbol={name}={section}:0x{offset},weak,{kind}\n");
-            } else if object.exported.contains(name) && symbol.is_defined() {
-                flags += &format!("--globalize-symbol={new}\n");
-            }
-        }
-
+        let Some(objcopy) = &dialect.objcopy else { return Ok(object.path.clone()) };
+        let Changes { renames, flags } = self.changes(index);
         let file =
             |extension: &str| object.path.with_file_name(format!("{}.{extension}", object.tag));
-        let (renamed, stamp) = (file("o"), file("renamed"));
-        let key = |renamed: &PathBuf| {
-            digest((&renames, &flags, version_of(&object.path), version_of(renamed)))
-        };
-        if !Stamp::load(&stamp).is_fresh(&key(&renamed)) {
+        let (renamed, record) = (file("o"), file("renamed"));
+        let key = || digest((&renames, &flags, version_of(&object.path), version_of(&renamed)));
+        if cache::load::<()>(&record, &key()).is_none() {
             system::write(&file("renames"), &renames)?;
             system::write(&file("flags"), &flags)?;
             let mut command = Command::new(objcopy);
             command.arg("--redefine-syms").arg(file("renames"));
             command.args((!flags.is_empty()).then(|| format!("@{}", file("flags").display())));
             system::output(command.arg(&object.path).arg(&renamed), HELP)?;
-            Stamp::new(&key(&renamed)).save(&stamp)?;
+            cache::save(&record, &key(), &())?;
         }
         Ok(renamed)
     }
+
+    fn changes(&self, index: usize) -> Changes {
+        let (object, mut changes, mut seen) =
+            (&self.objects[index], Changes::default(), HashSet::new());
+        for symbol @ Symbol { name, .. } in &object.symbols {
+            let new = self.name(index, name);
+            if new == *name || !seen.insert(name) {
+                continue;
+            }
+            changes.renames += &format!("{name} {new}\n");
+            match (symbol.binding, &symbol.definition) {
+                (
+                    Binding::Strong | Binding::Weak,
+                    Definition::InSection { section, offset, .. },
+                ) => {
+                    let kind = if symbol.is_function { "function" } else { "object" };
+                    changes.flags +=
+                        &format!("--add-symbol={name}={section}:{offset:#x},weak,{kind}\n");
+                }
+                _ if symbol.is_defined() && object.exported.contains(name) => {
+                    changes.flags += &format!("--globalize-symbol={new}\n");
+                }
+                _ => {}
+            }
+        }
+        changes
+    }
+}
+
+/// The two files that tell objcopy what to do with an object.
+#[derive(Default)]
+struct Changes {
+    renames: String,
+    flags: String,
 }

@@ -3,29 +3,31 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use crate::compile::Dialect;
+use super::Target;
 use crate::error::{self, Result};
-use crate::libraries::Link;
-use crate::model::Item;
-use crate::pipeline::Library;
+use crate::libraries::{Binding, Link};
 use crate::system;
 
-/// Returns the names to link, for `#[link]` attributes. `items` are those of each binding.
-pub fn link_shared(library: &Library, dialect: &Dialect, items: &[&[Item]]) -> Result<Vec<String>> {
+/// Returns the names to link. `functions` are the symbols of the driver API, if that is bound.
+pub fn link_shared(
+    target: &Target,
+    bindings: &[Binding],
+    functions: &BTreeSet<String>,
+) -> Result<Vec<String>> {
     // `cargo run` and `cargo test` put this folder on the loader's path, in a dependent crate too.
-    let folder = library.scratch.join("shared");
+    let folder = target.scratch.join("shared");
     let _ = std::fs::remove_dir_all(&folder);
     system::create_folder(&folder)?;
     let mut names = Vec::new();
-    for (binding, items) in library.bindings.iter().zip(items) {
+    for binding in bindings {
         names.push(match &binding.link {
             Link::Nothing => continue,
             Link::Name(name) => name.clone(),
-            Link::Driver | Link::File(_) if library.nvcc.host.is_msvc => {
+            Link::Driver | Link::File(_) if target.nvcc.host.is_msvc => {
                 let file = if let Link::File(file) = &binding.link {
                     file.clone()
                 } else {
-                    library.toolkit.lib_dir.join("cuda.lib")
+                    target.toolkit.lib_dir.join("cuda.lib")
                 };
                 println!(
                     "cargo::rustc-link-search=native={}",
@@ -33,8 +35,8 @@ pub fn link_shared(library: &Library, dialect: &Dialect, items: &[&[Item]]) -> R
                 );
                 file.file_stem().unwrap_or_default().to_string_lossy().into_owned()
             }
-            Link::Driver => driver_stub(library, dialect, items, &folder)?,
-            Link::File(file) => by_file(library, file, &folder)?,
+            Link::Driver => driver_stub(target, functions, &folder)?,
+            Link::File(file) => by_file(target, file, &folder)?,
         });
     }
     if !names.is_empty() {
@@ -44,11 +46,11 @@ pub fn link_shared(library: &Library, dialect: &Dialect, items: &[&[Item]]) -> R
     Ok(names)
 }
 
-fn by_file(library: &Library, file: &Path, folder: &Path) -> Result<String> {
+fn by_file(target: &Target, file: &Path, folder: &Path) -> Result<String> {
     let (home, own) =
         (file.parent().unwrap_or(file), file.file_name().unwrap_or_default().to_string_lossy());
     let stem = own.split(".so").next().unwrap_or_default();
-    let name = format!("{}_{}_shared", stem.trim_start_matches("lib"), library.suffix);
+    let name = format!("{}_{}_shared", stem.trim_start_matches("lib"), target.suffix);
     symlink(file, &folder.join(format!("lib{name}.so")))?;
 
     // A library looks for those that it needs beside the link that it was loaded through. The rest
@@ -76,26 +78,16 @@ fn by_file(library: &Library, file: &Path, folder: &Path) -> Result<String> {
 
 /// The machine may have no driver, and the toolkit no stub. This one has the driver's soname but
 /// another file name, so the loader can never take it for the driver.
-fn driver_stub(
-    library: &Library,
-    dialect: &Dialect,
-    items: &[Item],
-    folder: &Path,
-) -> Result<String> {
-    let name = format!("driver_{}_stub", library.suffix);
-    let symbols: BTreeSet<&str> = items
-        .iter()
-        .map(|item| item.symbol.as_str())
-        .filter(|symbol| symbol.starts_with("cu"))
-        .collect();
+fn driver_stub(target: &Target, functions: &BTreeSet<String>, folder: &Path) -> Result<String> {
+    let name = format!("driver_{}_stub", target.suffix);
     let source = folder.join("driver.s");
     let define =
-        |symbol: &str| format!(".globl {symbol}\n.type {symbol}, %function\n{symbol}: nop\n");
+        |symbol: &String| format!(".globl {symbol}\n.type {symbol}, %function\n{symbol}: nop\n");
     system::write(
         &source,
-        &(".text\n".to_owned() + &symbols.into_iter().map(define).collect::<String>()),
+        &(".text\n".to_owned() + &functions.iter().map(define).collect::<String>()),
     )?;
-    let mut command = dialect.host_compiler();
+    let mut command = target.dialect.host_compiler();
     command.args(["-shared", "-nostdlib", "-Wl,-soname,libcuda.so.1,-z,noexecstack", "-o"]);
     system::output(command.arg(folder.join(format!("lib{name}.so"))).arg(source), super::HELP)?;
     Ok(name)

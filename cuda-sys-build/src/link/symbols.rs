@@ -1,84 +1,110 @@
-//! An object file's symbols, as `nm` lists them.
+//! An object file's symbols.
 
 use std::path::Path;
-use std::process::Command;
 
-use super::HELP;
-use crate::compile::Dialect;
-use crate::error::Result;
-use crate::system;
+use object::read::elf::{ElfFile64, ElfSymbol64};
+use object::{Object, ObjectSection, ObjectSymbol, SymbolKind, SymbolSection, elf};
+
+use crate::error::{self, Error, Result};
+use crate::nvcc::Dialect;
 
 #[derive(Clone)]
 pub struct Symbol {
     pub name: String,
-    /// nm's letter.
-    pub class: char,
-    pub section: String,
-    /// In hexadecimal.
-    pub offset: String,
+    pub binding: Binding,
+    pub definition: Definition,
     pub is_function: bool,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Binding {
+    /// Other objects do not see it.
+    Local,
+    /// A second definition is an error.
+    Strong,
+    /// The linker picks one of the definitions.
+    Weak,
+    /// It only names a group of sections, of which the linker keeps one copy.
+    Group,
+}
+
+#[derive(Clone, PartialEq)]
+pub enum Definition {
+    /// Another object has it.
+    Elsewhere,
+    InSection {
+        section: String,
+        offset: u64,
+        first_byte: u8,
+    },
+    /// It is absolute, or the linker makes room for it.
+    Unplaced,
 }
 
 impl Symbol {
     pub fn is_defined(&self) -> bool {
-        !"Uwv".contains(self.class)
+        self.definition != Definition::Elsewhere
     }
 
-    /// Also true of the name of a group of sections, by which the linker drops all but one copy.
+    /// Whether the linker matches this definition with other objects' by its name.
     pub fn is_shared(&self) -> bool {
-        self.is_defined()
-            && (self.class.is_ascii_uppercase() || "ui".contains(self.class) || self.is_group())
+        self.is_defined() && self.binding != Binding::Local
     }
 
-    pub fn is_group(&self) -> bool {
-        self.class == 'n' && self.name.starts_with("_Z")
-    }
-
-    /// Whether a second definition would be an error.
     pub fn is_strong(&self) -> bool {
-        "TDBRGS".contains(self.class)
+        self.binding == Binding::Strong && matches!(self.definition, Definition::InSection { .. })
     }
 
-    pub fn to_row(&self) -> [String; 5] {
-        let Self { name, class, section, offset, is_function } = self.clone();
-        [name, class.into(), section, offset, if is_function { "FUNC" } else { "" }.to_owned()]
+    /// Whether it is a `char` that the compiler has made 1.
+    pub fn is_true(&self) -> bool {
+        matches!(self.definition, Definition::InSection { first_byte: 1, .. })
     }
-
-    pub fn from_row(row: &[impl AsRef<str>]) -> Option<Self> {
-        let field = |index: usize| Some(row.get(index)?.as_ref().trim().to_owned());
-        let (name, section, offset) = (field(0)?, field(2)?, field(3)?);
-        Some(Self {
-            name,
-            class: field(1)?.chars().next()?,
-            section,
-            offset,
-            is_function: field(4)? == "FUNC",
-        })
-    }
-}
-
-fn nm(object: &Path, dialect: &Dialect, flags: &[&str]) -> Result<String> {
-    let Some(nm) = dialect.binutils.first() else { return Ok(String::new()) };
-    let [listing, _] =
-        system::output(Command::new(nm).arg("--no-sort").args(flags).arg(object), HELP)?;
-    Ok(listing)
 }
 
 /// Empty for MSVC.
-pub fn symbols(object: &Path, dialect: &Dialect) -> Result<Vec<Symbol>> {
-    let listing = nm(object, dialect, &["--format=sysv"])?;
-    let parse = |line: &str| match line.split('|').collect::<Vec<_>>()[..] {
-        [name, offset, class, kind, _, _, section] => {
-            Symbol::from_row(&[name, class, section, offset, kind])
-        }
-        _ => None,
-    };
-    Ok(listing.lines().filter_map(parse).collect())
+pub fn symbols(path: &Path, dialect: &Dialect) -> Result<Vec<Symbol>> {
+    if dialect.objcopy.is_none() {
+        return Ok(Vec::new());
+    }
+    let bytes = std::fs::read(path).map_err(error::io(path))?;
+    let file: ElfFile64 = ElfFile64::parse(&*bytes).map_err(|error| {
+        let help = "remove the flag that makes nvcc write something else than machine code for a 64-bit host";
+        Error::new(format!("cannot read the object {}: {error}", path.display()), help)
+    })?;
+    let is_named =
+        |raw: &ElfSymbol64| !matches!(raw.kind(), SymbolKind::File | SymbolKind::Section);
+    Ok(file.symbols().filter(is_named).map(|raw| symbol(&file, &raw)).collect())
 }
 
-/// The C++ names of `symbols(object)`, in the same order.
-pub fn demangled(object: &Path, dialect: &Dialect) -> Result<Vec<String>> {
-    let listing = nm(object, dialect, &["--format=bsd", "--demangle"])?;
-    // An address of 16 digits and a letter come first.
-    Ok(listing.lines().map(|line| line.get(19..).unwrap_or_default().to_owned()).collect())
+fn symbol(file: &ElfFile64, raw: &ElfSymbol64) -> Symbol {
+    let name = String::from_utf8_lossy(raw.name_bytes().unwrap_or_default()).into_owned();
+    let definition = definition(file, raw);
+    let is_group = name.starts_with("_Z")
+        && matches!(&definition, Definition::InSection { section, .. } if section == ".group");
+    let binding = match raw.elf_symbol().st_bind() {
+        elf::STB_LOCAL if is_group => Binding::Group,
+        elf::STB_LOCAL => Binding::Local,
+        elf::STB_GLOBAL => Binding::Strong,
+        _ => Binding::Weak,
+    };
+    Symbol { name, binding, definition, is_function: raw.kind() == SymbolKind::Text }
+}
+
+fn definition(file: &ElfFile64, symbol: &ElfSymbol64) -> Definition {
+    match symbol.section().index().and_then(|index| file.section_by_index(index).ok()) {
+        Some(section) => {
+            let offset = symbol.address();
+            // A section of zeros has no data.
+            let first_byte =
+                section.data().ok().and_then(|data| data.get(offset as usize).copied());
+            let name = String::from_utf8_lossy(section.name_bytes().unwrap_or_default());
+            Definition::InSection {
+                section: name.into_owned(),
+                offset,
+                first_byte: first_byte.unwrap_or(0),
+            }
+        }
+        None if symbol.section() == SymbolSection::Undefined => Definition::Elsewhere,
+        None => Definition::Unplaced,
+    }
 }

@@ -1,154 +1,46 @@
-//! Macros that stand for a constant or a type. A compiler evaluates them, after the whole file.
+//! Macros that stand for a constant, a type or a function. libclang evaluates them after the
+//! whole file.
 
 use std::collections::HashMap;
 
 use clang_sys::*;
 
-use super::clang::{Cursor, Number};
-use super::{Origin, Outcome, Reader, Scope, constants, names};
-use crate::model::{Form, Item, Kind, Mark, Rank, Reason};
+use super::clang::Cursor;
+use super::constants;
+use super::files::Origin;
+use super::macro_texts::{self, Replacements};
+use super::questions::{Fallback, Form};
+use super::reader::{Outcome, Reader};
+use crate::model::{
+    Constant, Decl, Entity, Family, Id, Kind, MacroText, Namespace, Reason, Rename, Role, Scalar,
+    Shape, Value,
+};
 
-/// The last definition of each of the user's macros: its cursor and its replacement.
-type Definitions<'u> = HashMap<String, (Cursor<'u>, Vec<String>)>;
+/// One `#define`.
+#[derive(Clone)]
+struct Definition<'u> {
+    cursor: Cursor<'u>,
+    tokens: Vec<String>,
+    is_listed: bool,
+}
 
-impl<'u> Reader<'u> {
-    pub(super) fn macros(&mut self, top_level: &[Cursor<'u>]) {
-        let (mut all, mut listed) = (Definitions::new(), Vec::<(String, Cursor)>::new());
-        let mut positions = HashMap::new();
-        for &cursor in top_level.iter().filter(|cursor| cursor.kind() == CXCursor_MacroDefinition) {
-            let name = cursor.name();
-            let is_foreign = self.request.is_library() && self.origin(cursor) == Origin::Foreign;
-            if cursor.place().file.is_empty() || name.starts_with("CUDA_SYS_") || is_foreign {
-                continue;
-            }
-            all.insert(name.clone(), (cursor, cursor.tokens().into_iter().skip(1).collect()));
-            if let Origin::Listed(_) = self.origin(cursor) {
-                let position = *positions.entry(name.clone()).or_insert(listed.len());
-                listed.splice(position..listed.len().min(position + 1), [(name, cursor)]);
-            }
-        }
-        self.reading.macros = all.keys().cloned().collect();
+/// A macro with its definitions, in the order of the file.
+struct Macro<'u> {
+    name: String,
+    definitions: Vec<Definition<'u>>,
+}
 
-        for (name, cursor) in listed {
-            let body: Vec<String> = cursor.tokens().into_iter().skip(1).collect();
-            if body.is_empty()
-                || self.request.is_library() && self.request.runtime_names.contains(&name)
-            {
-                continue;
-            }
-            let mut item = self.item(Kind::Value, &format!("macro {name}"), &name, cursor);
-            let is_last = all[&name].0.place().offset == cursor.place().offset
-                && all[&name].0.place().file == cursor.place().file;
-            let outcome = if cursor.is_function_like() {
-                Err(Reason::new(
-                    "it is a macro with parameters",
-                    "write it as a Rust function or macro",
-                ))
-            } else if is_self_contained(&body, &all, &mut vec![&name]) && !has_bare_comma(&body) {
-                self.object_macro(&mut item, &body.join(" "), is_last)
-            } else {
-                Err(not_constant())
-            };
-            // `#define RED RED`, beside an enumerator, must not take that one's name.
-            item.rank = if outcome.is_err() || body == [name] { Rank::IfFree } else { Rank::Plain };
-            self.add(Item { is_wanted: true, ..item }, outcome);
-        }
-    }
-
-    /// `is_last` is false if an unlisted file defines the macro again.
-    fn object_macro(&mut self, item: &mut Item, body: &str, is_last: bool) -> Outcome<()> {
-        let name = item.label.clone();
-        // Where the listed definition no longer stands at the end of the file, its text stands in.
-        let mut ask = |declaration: &str| {
-            let [live, gone] =
-                [&name, body].map(|text| declaration.replace('%', &text.replace('@', "\\100")));
-            self.probes.ask_with_macros(match is_last {
-                true => format!("#ifdef {name}\n{live}\n#else\n{gone}\n#endif"),
-                false => gone,
-            })
-        };
-        let value = ask("static const auto @ = (%);");
-        let expansion = ask("static const auto @ = CUDA_SYS_TEXT_(%);").and_then(constants::string);
-        let alias = ask("using @ = %;");
-        // `((CUstream)0x1)`
-        let is_pointer = |value: &Cursor| {
-            value.ty().canonical().kind() == CXType_Pointer && constants::string(*value).is_none()
-        };
-        let address = value
-            .filter(is_pointer)
-            .and_then(|_| ask("static const auto @ = (unsigned long long)(%);"));
-        let is_live =
-            self.probes.ask_with_macros(format!("#ifdef {name}\nint @;\n#endif")).is_some();
-        let cpp = if is_live && is_last { &name } else { body };
-
-        let expansion = String::from_utf8_lossy(&expansion.unwrap_or_default()).into_owned();
-        // These differ with the place where the macro is used.
-        if names::words(body).any(|word| {
-            ["__FILE__", "__LINE__", "__COUNTER__", "__DATE__", "__TIME__"].contains(&word)
-        }) {
-            return Err(not_constant());
-        }
-        // `#define cuMemAlloc cuMemAlloc_v2`
-        let is_it = |other: &&Item| {
-            other.is_wanted && other.label == expansion && other.key.starts_with("function ")
-        };
-        let function = self.reading.items.iter().find(is_it).map(|function| function.key.clone());
-        if let Some(function) = function.filter(|_| expansion != name) {
-            let (target, length) = (format!("CUDA_SYS_TEXT_({cpp})"), expansion.len() + 1);
-            let code = format!(
-                "sizeof({target}) == {length} && ::cuda_sys::_Equal({target}, {expansion:?}, 0, {length})"
-            );
-            item.check(Form::Assert, format!("that it is `{expansion}`"), code);
-            item.rust =
-                format!("pub use self::{} as {};", Mark::Name(&function), Mark::Name(&item.key));
-            item.identity = expansion;
-            return Ok(());
-        }
-        if let Some(alias) = alias.filter(|_| value.is_none()) {
-            item.kind = Kind::Type;
-            return self.alias(
-                item,
-                &format!("::cuda_sys::_Id<{cpp}>"),
-                alias.aliased(),
-                alias.ty(),
-            );
-        }
-        let value = value.ok_or_else(not_constant)?;
-        if let Some(bytes) = constants::string(value) {
-            self.string_constant(item, cpp, &bytes, true);
-            return Ok(());
-        }
-        if let Some(address) = address.and_then(constants::number) {
-            return self.pointer_constant(item, cpp, value.ty(), address);
-        }
-        let number = constants::number(value).ok_or_else(not_constant)?;
-        let kind = value.ty().canonical().kind();
-        let is_size = kind == CXType_ULong
-            && (names::words(&expansion)
-                .any(|word| ["sizeof", "alignof", "size_t", "__builtin_offsetof"].contains(&word))
-                || mentions_size(value));
-        let rust = match self.request.like_bindgen() && is_literal_arithmetic(&expansion) {
-            true => Some(bindgen_type(number, kind)),
-            false if self.is_driver_flag(&name, kind, number) => Some("u32"),
-            false => is_size.then_some("usize"),
-        };
-        self.constant(item, cpp, value.ty(), number, rust)?;
-        if let Some(check) = item
-            .checks
-            .last_mut()
-            .filter(|check| check.form == Form::Folded && is_literal_arithmetic(&expansion))
-        {
-            check.form = Form::Assert;
-        }
-        Ok(())
-    }
-
-    /// As in cuda-sys: C's `int` converts silently, and the driver's flags go into an `unsigned`.
-    fn is_driver_flag(&self, name: &str, kind: CXTypeKind, number: Number) -> bool {
-        matches!(self.request.scope, Scope::Library(binding) if binding.name == "cuda")
-            && matches!((kind, number), (CXType_Int, Number::Integer(0..)))
-            && name != "CUDA_VERSION"
-    }
+/// What libclang makes of a macro.
+struct Answers<'u> {
+    /// How code after the user's file writes it.
+    spelling: String,
+    /// Its text, with all macros in it expanded.
+    expansion: String,
+    /// A variable that it initialises.
+    value: Option<Cursor<'u>>,
+    /// An alias of the type that it spells.
+    alias: Option<Cursor<'u>>,
+    address: Option<Value>,
 }
 
 fn not_constant() -> Reason {
@@ -158,66 +50,183 @@ fn not_constant() -> Reason {
     )
 }
 
-fn mentions_size(expression: Cursor) -> bool {
-    expression.kind() == CXCursor_DeclRefExpr && expression.ty().spelling().ends_with("size_t")
-        || expression.children().into_iter().any(mentions_size)
-}
+impl<'u> Reader<'u> {
+    pub fn macros(&mut self, top_level: &[Cursor<'u>]) {
+        let macros = self.definitions(top_level);
+        let last = |one: &Macro| Some((one.name.clone(), one.definitions.last()?.tokens.clone()));
+        let replacements: Replacements = macros.iter().filter_map(last).collect();
+        self.reading.macros = replacements.keys().cloned().collect();
 
-/// Whether the replacement can be put into a declaration without damaging those that follow.
-fn is_self_contained<'a>(
-    body: &'a [String],
-    all: &'a Definitions,
-    seen: &mut Vec<&'a String>,
-) -> bool {
-    let mut open = Vec::new();
-    body.iter().all(|token| match token.as_str() {
-        ";" | "#" | "_Pragma" | "struct" | "class" | "union" | "enum" | "__COUNTER__"
-        | "__LINE__" | "__FILE__" => false,
-        "(" | "[" | "{" => {
-            open.push(token.as_str());
-            true
+        let mut functions = HashMap::new();
+        for decl in &self.reading.decls {
+            if decl.id.entity == Entity::Function && decl.role == Role::Listed {
+                functions.entry(decl.name.clone()).or_insert(decl.id);
+            }
         }
-        ")" => open.pop() == Some("("),
-        "]" => open.pop() == Some("["),
-        "}" => open.pop() == Some("{"),
-        _ if token.starts_with(['"', '\'']) => token.len() > 1 && token.ends_with(['"', '\'']),
-        _ if seen.contains(&token) => true,
-        _ => all.get(token).is_none_or(|(_, inner)| {
-            seen.push(token);
-            is_self_contained(inner, all, seen)
-        }),
-    }) && open.is_empty()
-}
-
-/// `#define SIZE 4, 4` is a list, though in parentheses it would be a 4.
-fn has_bare_comma(body: &[String]) -> bool {
-    let mut depth = 0;
-    body.iter().any(|token| {
-        depth += i32::from(["(", "{", "[", "<"].contains(&token.as_str()));
-        depth -= i32::from([")", "}", "]", ">"].contains(&token.as_str()));
-        token == "," && depth <= 0
-    })
-}
-
-/// Whether bindgen could evaluate this expansion, and so has given the macro a type.
-fn is_literal_arithmetic(expansion: &str) -> bool {
-    let text = expansion.trim_matches(['(', ')', ' ']);
-    let is_character = text.starts_with('\'') && text.ends_with('\'');
-    let operators = text.replace("<<", "").replace(">>", "").replace("&&", "!").replace("||", "!");
-    let is_number = |word: &str| {
-        word.starts_with(|c: char| c.is_ascii_digit()) || word.chars().all(|c| "fFlL".contains(c))
-    };
-    is_character
-        || names::words(text).all(is_number) && !operators.contains(['<', '>', '=', '!', '?', '\''])
-}
-
-fn bindgen_type(number: Number, kind: CXTypeKind) -> &'static str {
-    match number {
-        Number::Float(_) => "f64",
-        Number::Integer(0..) if matches!(kind, CXType_Char_S | CXType_Char_U) => "u8",
-        Number::Integer(0..=0xFFFF_FFFF) => "u32",
-        Number::Integer(0..) => "u64",
-        Number::Integer(-0x8000_0000..) => "i32",
-        Number::Integer(_) => "i64",
+        for one in &macros {
+            self.one_macro(one, &replacements, &functions);
+        }
     }
+
+    /// The user's macros, in the order of their first definitions.
+    fn definitions(&mut self, top_level: &[Cursor<'u>]) -> Vec<Macro<'u>> {
+        let (mut macros, mut index) = (Vec::new(), HashMap::new());
+        for &cursor in top_level.iter().filter(|cursor| cursor.kind() == CXCursor_MacroDefinition) {
+            let (name, origin) = (cursor.name(), self.files.origin(cursor.location()));
+            let is_foreign = self.request.scope.is_library() && origin == Origin::Foreign;
+            if cursor.location().file.is_none() || name.starts_with("CUDA_SYS_") || is_foreign {
+                continue;
+            }
+            let at = *index.entry(name.clone()).or_insert_with(|| {
+                macros.push(Macro { name, definitions: Vec::new() });
+                macros.len() - 1
+            });
+            let tokens = cursor.tokens().into_iter().skip(1).collect();
+            let is_listed = matches!(origin, Origin::Listed(_));
+            macros[at].definitions.push(Definition { cursor, tokens, is_listed });
+        }
+        macros
+    }
+
+    /// Rust gets the last definition in a listed file. `functions` are the listed ones.
+    fn one_macro(&mut self, one: &Macro<'u>, all: &Replacements, functions: &HashMap<String, Id>) {
+        let Macro { name, definitions } = one;
+        let Some(at) = definitions.iter().rposition(|definition| definition.is_listed) else {
+            return;
+        };
+        let Definition { cursor, tokens, .. } = &definitions[at];
+        let is_runtimes =
+            self.request.scope.is_library() && self.request.runtime_names.contains(name);
+        if tokens.is_empty() || is_runtimes {
+            return;
+        }
+        let mut decl = self.decl(Id::new(Entity::Macro, name), name.clone(), *cursor);
+        decl.role = Role::Listed;
+        if cursor.is_function_like() {
+            let help = "write it as a Rust function or macro";
+            return self.add(decl, Err(Reason::new("it is a macro with parameters", help)));
+        }
+        if !macro_texts::can_be_asked_about(name, tokens, all)
+            || macro_texts::depends_on_time(tokens)
+        {
+            return self.add(decl, Err(not_constant()));
+        }
+
+        let answers = self.ask_about(name, tokens.join(" "), at + 1 == definitions.len());
+        let others = definitions.iter().filter(|other| other.tokens != *tokens);
+        decl.docs.of_macro = Some(MacroText {
+            replacement: written_replacement(*cursor),
+            is_ungrouped: answers.value.is_some_and(is_ungrouped),
+            other_definitions: others
+                .map(|other| self.files.place(other.cursor.location()))
+                .collect(),
+        });
+        let outcome = self.meaning(&mut decl, answers, functions);
+        self.add(decl, outcome);
+    }
+
+    /// Where the definition no longer stands at the end of the file, its text stands in for it.
+    /// `is_last` is false if an unlisted file defines the macro again.
+    fn ask_about(&mut self, name: &str, replacement: String, is_last: bool) -> Answers<'u> {
+        let is_live = self.oracle.ask_of_macro(Form::IsDefined, name, None).is_some() && is_last;
+        let fallback = Fallback { unless_defined: name.to_owned(), text: replacement.clone() };
+        let mut ask = |form: Form| match is_last {
+            true => self.oracle.ask_of_macro(form, name, Some(fallback.clone())),
+            false => self.oracle.ask_of_macro(form, &replacement, None),
+        };
+        let value = ask(Form::Value);
+        let is_pointer = value.is_some_and(|value| {
+            value.ty().canonical().kind() == CXType_Pointer && constants::string(value).is_none()
+        });
+        let expansion = ask(Form::Expansion).and_then(constants::string).unwrap_or_default();
+        Answers {
+            alias: ask(Form::Type),
+            address: is_pointer.then(|| ask(Form::Address)).flatten().and_then(constants::number),
+            expansion: String::from_utf8_lossy(&expansion).into_owned(),
+            spelling: if is_live { name.to_owned() } else { replacement },
+            value,
+        }
+    }
+
+    fn meaning(
+        &mut self,
+        decl: &mut Decl,
+        answers: Answers<'u>,
+        functions: &HashMap<String, Id>,
+    ) -> Outcome<Kind> {
+        let Answers { spelling, expansion, value, alias, address } = answers;
+        if let Some(&function) = functions.get(&expansion).filter(|_| expansion != decl.name) {
+            return Ok(Kind::Rename(Rename { spelling, function, function_name: expansion }));
+        }
+        let Some(variable) = value else {
+            let alias = alias.ok_or_else(not_constant)?;
+            decl.kind = Kind::Unread(Namespace::Types);
+            return self.alias(decl, format!("::cuda_sys::_Id<{spelling}>"), alias);
+        };
+        if let Some(bytes) = constants::string(variable) {
+            return Ok(Kind::Constant(constants::text(spelling, bytes, true)));
+        }
+        match address {
+            Some(Value::Integer(address)) => self.address(spelling, variable, address as u64),
+            _ => self.number(spelling, variable, &expansion),
+        }
+        .map(Kind::Constant)
+    }
+
+    fn address(
+        &mut self,
+        spelling: String,
+        variable: Cursor<'u>,
+        address: u64,
+    ) -> Outcome<Constant> {
+        let constant = self.constant(spelling, variable.ty(), Value::Address(address))?;
+        if variable.ty().canonical().pointee().kind() == CXType_FunctionProto {
+            let cause = "Rust has no constant function pointer at a given address";
+            return Err(Reason::new(cause, "cast the number where you need it"));
+        }
+        Ok(constant)
+    }
+
+    fn number(
+        &mut self,
+        spelling: String,
+        variable: Cursor<'u>,
+        expansion: &str,
+    ) -> Outcome<Constant> {
+        let value = constants::number(variable).ok_or_else(not_constant)?;
+        let mut constant = self.constant(spelling, variable.ty(), value)?;
+        constant.is_literal = macro_texts::is_literal_arithmetic(expansion);
+        if let Some(ty) = &mut constant.ty
+            && let Shape::Scalar(scalar @ Scalar { family: Family::Long, is_signed: false, .. }) =
+                ty.shape
+            && (macro_texts::mentions_size(expansion) || uses_size_variable(variable))
+        {
+            ty.shape = Shape::Size(scalar);
+        }
+        Ok(constant)
+    }
+}
+
+/// With the source's own spacing, on one line.
+fn written_replacement(definition: Cursor) -> String {
+    let text = String::from_utf8_lossy(definition.text());
+    let words = text.split_whitespace().filter(|word| *word != "\\").collect::<Vec<_>>().join(" ");
+    words.strip_prefix(&definition.name()).unwrap_or(&words).trim().to_owned()
+}
+
+fn uses_size_variable(expression: Cursor) -> bool {
+    expression.kind() == CXCursor_DeclRefExpr && expression.ty().spelling().ends_with("size_t")
+        || expression.children().into_iter().any(uses_size_variable)
+}
+
+/// `variable` is initialised with the macro in one pair of parentheses.
+fn is_ungrouped(variable: Cursor) -> bool {
+    fn inside(outer: Cursor) -> Option<Cursor> {
+        let inner = outer.children().pop()?;
+        // That kind is an implicit conversion.
+        if inner.kind() == CXCursor_UnexposedExpr { inside(inner) } else { Some(inner) }
+    }
+    inside(variable).and_then(inside).is_some_and(|expression| {
+        matches!(expression.kind(), CXCursor_BinaryOperator | CXCursor_ConditionalOperator)
+    })
 }

@@ -2,182 +2,144 @@
 
 use clang_sys::*;
 
-use super::clang::Cursor;
-use super::layout::Layout;
-use super::members::Leaf;
-use super::tags::Tag;
-use super::{Outcome, Reader};
-use crate::model::{Item, Kind, Mark};
-use crate::system::digest;
+use super::clang::{Cursor, Ty};
+use super::reader::{Outcome, Reader};
+use super::tags;
+use crate::model::{Bitfields, Decl, Entity, Extent, Field, Id, Kind, Member, Record, Tag};
 
-/// What Rust may do with a type.
-#[derive(Clone, Copy, Debug)]
-pub struct Traits {
-    pub is_copy: bool,
-    pub is_debug: bool,
-    /// Rust's `extern "C"` passes it as C++ does.
-    pub is_plain: bool,
-    /// Rust may move it, as it does all values. A `std::string` can point into itself.
-    pub is_movable: bool,
-    pub has_repr_align: bool,
+/// A record that is still to be read.
+pub struct Pointee<'u> {
+    pub ty: Ty<'u>,
+    pub tag: Tag,
 }
 
-impl Traits {
-    pub const SCALAR: Self = Self {
-        is_copy: true,
-        is_debug: true,
-        is_plain: true,
-        is_movable: true,
-        has_repr_align: false,
-    };
-    const UNKNOWN: Self = Self {
-        is_copy: false,
-        is_debug: false,
-        is_plain: false,
-        is_movable: false,
-        has_repr_align: true,
-    };
-
-    pub fn include(&mut self, part: Self) {
-        self.is_copy &= part.is_copy;
-        self.is_debug &= part.is_debug;
-        self.is_plain &= part.is_plain;
-        self.is_movable &= part.is_movable;
-        self.has_repr_align |= part.has_repr_align;
-    }
-}
-
-#[derive(Clone)]
-pub struct Record<'u> {
-    pub traits: Traits,
+/// What a record that holds another, or derives from it, must know of that one.
+#[derive(Clone, Default)]
+pub struct Outline {
     /// Each field that C++ can name through it, inherited ones too.
-    pub leaves: Vec<Leaf<'u>>,
+    pub fields: Vec<Field>,
     pub is_empty: bool,
 }
 
 /// The declarations in a record. An instance has none of its own, so its template's stand in.
 pub fn written(cursor: Cursor) -> Vec<Cursor> {
+    const MEMBERS: [CXCursorKind; 3] =
+        [CXCursor_FieldDecl, CXCursor_CXXBaseSpecifier, CXCursor_Constructor];
     let own = cursor.children();
-    let has_members = own.iter().any(|child| {
-        matches!(
-            child.kind(),
-            CXCursor_FieldDecl | CXCursor_CXXBaseSpecifier | CXCursor_Constructor
-        )
-    });
     match cursor.template() {
-        Some(template) if !has_members => template.definition().unwrap_or(template).children(),
+        Some(template) if !own.iter().any(|child| MEMBERS.contains(&child.kind())) => {
+            template.definition().unwrap_or(template).children()
+        }
         _ => own,
     }
 }
 
-impl<'u> Reader<'u> {
-    pub(super) fn record(&mut self, tag: &Tag<'u>) -> Record<'u> {
-        if let Some(record) = self.records.get(&tag.key) {
-            return record.clone();
-        }
-        let mut record = Record { traits: Traits::UNKNOWN, leaves: Vec::new(), is_empty: false };
-        self.records.insert(tag.key.clone(), record.clone());
+pub fn is_virtual(member: Cursor) -> bool {
+    matches!(member.kind(), CXCursor_CXXMethod | CXCursor_Destructor) && member.is_virtual()
+}
 
-        let mut item = self.item(Kind::Type, &tag.key, &tag.label, tag.cursor);
-        item.name = tag.name.clone();
-        let is_instance = tag.cursor.template().is_some();
-        if is_instance {
-            // This instantiates it, if the user's code did not have to.
-            self.probes.integer(&format!("sizeof({})", tag.cpp));
+impl<'u> Reader<'u> {
+    /// Adds the record, unless it is there or is being read.
+    pub fn record(&mut self, ty: Ty<'u>, tag: &Tag) {
+        let Some(cursor) = ty.declaration().filter(|_| !self.outlines.contains_key(&tag.id)) else {
+            return;
+        };
+        self.outlines.insert(tag.id, None);
+        let mut decl = self.decl(tag.id, tag.name.clone(), cursor);
+        let extent = tags::extent(cursor.ty().canonical());
+        if cursor.template().is_some() {
+            self.instantiate(tag, extent.is_some());
         }
-        let outcome = match (tag.ty.size(), tag.ty.align()) {
-            _ if tag.cursor.is_invalid() => Err(self.unreadable(tag.cursor)),
-            (Some(size), Some(align)) => self.complete(tag, size, align, &mut item, &mut record),
-            _ => {
-                item.is_weak = true;
-                item.rust = format!(
-                    "#[repr(C)] #[derive(Debug)] pub struct {} {{ _unused: [u8; 0] }}",
-                    Mark::Name(&tag.key)
-                );
-                Ok(())
+        let mut outline = Outline::default();
+        let outcome = match extent {
+            _ if cursor.is_invalid() => Err(self.unreadable(cursor)),
+            Some(extent) => self.definition(cursor, tag, extent, &mut outline).map(Kind::Record),
+            None => {
+                decl.is_definition = false;
+                Ok(Kind::Opaque(tag.clone()))
             }
         };
-        self.add(item, outcome);
-        self.records.insert(tag.key.clone(), record.clone());
-        record
+        if let Ok(Kind::Record(record)) = &outcome {
+            self.bitfields(cursor, record);
+            self.constructor(cursor, record);
+        }
+        self.add(decl, outcome);
+        self.outlines.insert(tag.id, Some(outline));
     }
 
-    fn complete(
+    /// Has the next parse instantiate a template, in case the user's code does not.
+    fn instantiate(&mut self, tag: &Tag, is_complete: bool) {
+        if is_complete || self.pass.may_instantiate {
+            self.oracle.integer(format!("sizeof({})", tag.spelling()));
+        } else {
+            self.reading.warnings.push(format!(
+                "`{}` is an opaque struct in Rust: pointers lead from one template instance to the next too many times to follow them further",
+                tag.name
+            ));
+        }
+    }
+
+    /// Whether a type trait such as `__is_trivially_copyable`, which all plain data has, holds.
+    pub fn has_trait(&mut self, cursor: Cursor<'u>, tag: &Tag, name: &str) -> bool {
+        cursor.ty().canonical().is_pod()
+            || !tag.is_anonymous() && self.oracle.holds(format!("{name}({})", tag.spelling()))
+    }
+
+    fn definition(
         &mut self,
-        tag: &Tag<'u>,
-        size: u64,
-        align: u64,
-        item: &mut Item,
-        record: &mut Record<'u>,
-    ) -> Outcome<()> {
-        let is_named = tag.offset.is_none();
-        let is_pod = tag.ty.is_pod();
-        let mut has = |property: &str| {
-            is_pod || is_named && self.probes.holds(&format!("{property}({})", tag.cpp))
+        cursor: Cursor<'u>,
+        tag: &Tag,
+        extent: Extent,
+        outline: &mut Outline,
+    ) -> Outcome<Record> {
+        let has_destructor = !self.has_trait(cursor, tag, "__has_trivial_destructor");
+        let mut record = Record {
+            tag: tag.clone(),
+            extent,
+            is_union: cursor.kind() == CXCursor_UnionDecl,
+            is_empty: false,
+            // What a library's destructor frees is the library's business.
+            is_sealed: has_destructor && cursor.is_in_system_header(),
+            has_hidden_data: false,
+            is_copyable: self.has_trait(cursor, tag, "__is_trivially_copyable"),
+            has_destructor,
+            members: Vec::new(),
+            bases: Vec::new(),
+            instance_of: None,
+            wraps_flexible_arrays: false,
         };
-        let [is_trivial, is_copyable, needs_no_drop] =
-            ["__is_trivially_constructible", "__is_trivially_copyable", "__has_trivial_destructor"]
-                .map(&mut has);
-        if is_named {
-            tag.check_extent(item, size, align);
+        if record.is_sealed {
+            return Ok(record);
         }
-        if is_named && is_copyable {
-            item.check(
-                tag.form(),
-                "that it can be copied as bytes",
-                format!("__is_trivially_copyable({})", tag.cpp),
-            );
-        }
-
-        // What a library's destructor frees is the library's business.
-        let is_opaque = !needs_no_drop && tag.cursor.is_in_system_header();
-        let mut members = if is_opaque { Default::default() } else { self.members(tag, item)? };
-        let is_union = tag.cursor.kind() == CXCursor_UnionDecl;
-        record.is_empty = members.is_empty && !is_opaque && size == align;
-        if record.is_empty && size == 1 {
-            members.fields.push(super::layout::Field::address());
-        }
-        if members.hides_data || is_opaque {
-            Layout::fill_gaps(&mut members.fields, size);
-        }
-        let layout = Layout::new(members.fields, size, align, is_union);
-        let mut traits = layout.traits;
-        traits.is_copy &= needs_no_drop || !is_named;
-        traits.is_debug = layout.can_debug(traits);
-        traits.is_movable &= !is_opaque;
-        // No register takes a large one, whatever its fields are.
-        traits.is_plain = is_copyable && !record.is_empty && (traits.is_plain || size > 64);
-        (record.traits, record.leaves) = (traits, members.leaves);
-
-        let name = Mark::Name(&tag.key).to_string();
-        let generic = self.generic_instance(tag, &layout, is_trivial, traits);
-        item.rust = match &generic {
-            Some(generic) => format!("pub type {name} = {}{};", generic.spelling, layout.needs()),
-            None => layout.definition(&name, traits),
-        } + &layout.assertions(&name);
-        item.identity = digest((
-            &item.checks,
-            &members.bitfields.iter().map(|bits| bits.identity()).collect::<Vec<_>>(),
-        ));
-        if layout.is_unaligned() {
-            self.support("__Unaligned", super::layout::UNALIGNED, tag.cursor);
-        }
-
-        self.bitfield_accessors(tag, &members.bitfields);
-        if !generic.as_ref().is_some_and(|generic| generic.has_default) {
-            // `long` and `long long` are one type in Rust, which can have one implementation.
-            let same_in_rust = generic.map_or(tag.key.clone(), |generic| generic.key);
-            self.default_value(tag, &format!("default of {same_in_rust}"), is_trivial, traits);
-        }
-        Ok(())
+        record.members = self.members(cursor, tag, &mut outline.fields)?;
+        record.has_hidden_data = written(cursor).into_iter().any(is_virtual);
+        self.bases(cursor, &mut record, &mut outline.fields);
+        record.is_empty = record.members.is_empty()
+            && record.bases.is_empty()
+            && !record.has_hidden_data
+            && extent.size == extent.align;
+        outline.is_empty = record.is_empty;
+        record.instance_of = self.class_instance(cursor);
+        Ok(record)
     }
 
-    /// Adds a Rust type that generated code needs, and returns its mark. `@` stands for its name.
-    pub(super) fn support(&mut self, name: &str, rust: &str, user: Cursor) -> String {
-        let key = format!("support {name}");
-        let mark = Mark::Name(&key).to_string();
-        let item = self.item(Kind::Type, &key, name, user);
-        self.add(Item { rust: rust.replace('@', &mark), ..item }, Ok(()));
-        mark
+    fn bitfields(&mut self, cursor: Cursor<'u>, record: &Record) {
+        let runs = record.members.iter().flat_map(|member| match member {
+            Member::Bits(run) => &run[..],
+            _ => &[],
+        });
+        let fields: Vec<_> = runs.filter(|field| !field.name.is_empty()).cloned().collect();
+        if !fields.is_empty() {
+            let tag = record.tag.clone();
+            let name = format!("the bitfields of {}", tag.name);
+            let decl = self.part(Entity::Bitfields, name, cursor, &tag);
+            self.add(decl, Ok(Kind::Bitfields(Bitfields { tag, fields })));
+        }
+    }
+
+    /// A declaration that belongs to the record at `cursor`.
+    pub fn part(&mut self, entity: Entity, name: String, cursor: Cursor<'u>, tag: &Tag) -> Decl {
+        let (place, unit) = (self.files.place(cursor.location()), self.request.unit);
+        Decl { place, unit, owner: Some(tag.id), ..Decl::new(Id::new(entity, tag.id), name) }
     }
 }

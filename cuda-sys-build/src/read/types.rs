@@ -1,61 +1,60 @@
-//! Translates a C++ type, and adds an item for each named type that it reaches.
+//! Translates libclang's types into the model's, and adds each named type that they reach.
 
 use clang_sys::*;
 
-use super::clang::{Cursor, Type};
-use super::records::Traits;
+use super::clang::{Cursor, Ty};
+use super::reader::{Outcome, Reader};
+use super::records::Pointee;
+use super::spellings;
 use super::tags::Hint;
-use super::{Outcome, Reader, Scope, names};
-use crate::model::{Form, Item, Kind, Mark, Rank, Reason};
+use crate::model::{
+    Entity, Family, Indirection, Qualifiers, Reason, Role, Scalar, Shape, Signature, Type,
+};
 
-#[derive(Clone, Debug)]
-pub struct Ty {
-    pub rust: String,
-    /// The type for generated C++. A `*`, a `const` or a name may follow.
-    pub cpp: String,
-    pub traits: Traits,
+/// For each built-in type that Rust has.
+pub fn scalar(ty: Ty) -> Option<Scalar> {
+    let ty = ty.canonical();
+    let signed = |family: Family| Some((family, true));
+    let unsigned = |family: Family| Some((family, false));
+    let (family, is_signed) = match ty.kind() {
+        CXType_Bool => unsigned(Family::Bool),
+        CXType_Char_S => signed(Family::Char),
+        CXType_Char_U => unsigned(Family::Char),
+        CXType_SChar => signed(Family::Byte),
+        CXType_UChar => unsigned(Family::Byte),
+        CXType_Short => signed(Family::Short),
+        CXType_UShort => unsigned(Family::Short),
+        CXType_Int => signed(Family::Int),
+        CXType_UInt => unsigned(Family::Int),
+        CXType_Long => signed(Family::Long),
+        CXType_ULong => unsigned(Family::Long),
+        CXType_LongLong => signed(Family::LongLong),
+        CXType_ULongLong => unsigned(Family::LongLong),
+        CXType_Int128 => signed(Family::Int128),
+        CXType_UInt128 => unsigned(Family::Int128),
+        CXType_Char16 | CXType_Char32 => unsigned(Family::Unicode),
+        CXType_WChar => unsigned(Family::WideChar),
+        CXType_Float | CXType_Double => signed(Family::Float),
+        _ => None,
+    }?;
+    Some(Scalar { family, bytes: ty.size()? as u8, is_signed })
 }
 
-/// The Rust type, the C++ type and whether it is signed, for each built-in type that Rust has.
-pub fn scalar(kind: CXTypeKind) -> Option<(&'static str, &'static str, bool)> {
-    Some(match kind {
-        CXType_Bool => ("bool", "bool", false),
-        CXType_Char_S => ("::core::ffi::c_char", "char", true),
-        CXType_Char_U => ("::core::ffi::c_char", "char", false),
-        CXType_SChar => ("i8", "signed char", true),
-        CXType_UChar => ("u8", "unsigned char", false),
-        CXType_Short => ("i16", "short", true),
-        CXType_UShort => ("u16", "unsigned short", false),
-        CXType_Int => ("i32", "int", true),
-        CXType_UInt => ("u32", "unsigned int", false),
-        CXType_Long => ("::core::ffi::c_long", "long", true),
-        CXType_ULong => ("::core::ffi::c_ulong", "unsigned long", false),
-        CXType_LongLong => ("i64", "long long", true),
-        CXType_ULongLong => ("u64", "unsigned long long", false),
-        CXType_Int128 => ("i128", "__int128", true),
-        CXType_UInt128 => ("u128", "unsigned __int128", false),
-        CXType_Char16 => ("u16", "char16_t", false),
-        CXType_Char32 => ("u32", "char32_t", false),
-        CXType_Float => ("f32", "float", true),
-        CXType_Double => ("f64", "double", true),
-        _ => return None,
-    })
+/// The same for the types whose values libclang reports as Rust would have them.
+pub fn number_type(ty: Ty) -> Option<Scalar> {
+    scalar(ty).filter(|scalar| scalar.bytes <= 8 && scalar.family != Family::WideChar)
 }
 
-pub fn is_array(ty: Type) -> bool {
+pub fn is_array(ty: Ty) -> bool {
     matches!(ty.canonical().kind(), CXType_ConstantArray | CXType_IncompleteArray)
 }
 
-pub fn is_reference(ty: Type) -> bool {
+pub fn is_reference(ty: Ty) -> bool {
     matches!(ty.canonical().kind(), CXType_LValueReference | CXType_RValueReference)
 }
 
-pub fn is_record(ty: Type) -> bool {
-    ty.canonical().kind() == CXType_Record
-}
-
 /// What is left without pointers, references and extents.
-pub fn leaf(ty: Type) -> Type {
+pub fn leaf(ty: Ty) -> Ty {
     let ty = ty.canonical();
     match ty.kind() {
         _ if is_array(ty) => leaf(ty.element()),
@@ -65,255 +64,175 @@ pub fn leaf(ty: Type) -> Type {
 }
 
 /// An array counts as const if its elements are.
-pub fn is_const(ty: Type) -> bool {
+pub fn is_const(ty: Ty) -> bool {
     ty.canonical().is_const() || is_array(ty) && is_const(ty.canonical().element())
 }
 
-pub fn pointer_to(target: Type, rust: &str) -> String {
-    format!("*{} {rust}", if is_const(target) { "const" } else { "mut" })
-}
-
-/// For a check that names this type.
-pub fn form_for(ty: Type) -> Form {
-    match names::is_spellable(&names::unqualified(ty)) {
-        _ if super::tags::mentions_private(ty) => Form::Private,
-        true => Form::Assert,
-        false => Form::Unnamed,
+pub fn qualifiers(ty: Ty) -> Qualifiers {
+    let ty = ty.canonical();
+    Qualifiers {
+        is_const: ty.is_const(),
+        is_volatile: ty.is_volatile(),
+        is_restrict: ty.is_restrict(),
     }
 }
 
-fn inexpressible(ty: Type) -> Reason {
+pub fn indirection(ty: Ty) -> Option<Indirection> {
+    match ty.canonical().kind() {
+        CXType_Pointer => Some(Indirection::Pointer),
+        CXType_LValueReference => Some(Indirection::Reference),
+        CXType_RValueReference => Some(Indirection::RvalueReference),
+        _ => None,
+    }
+}
+
+/// A parameter's type, after arrays and functions have become pointers.
+pub fn decayed(ty: Type) -> Type {
+    match ty.shape {
+        Shape::Array(element, _) => Type::pointer_to(*element),
+        Shape::Function(_) => Type::pointer_to(ty),
+        _ => Type { qualifiers: Qualifiers::default(), ..ty },
+    }
+}
+
+fn inexpressible(ty: Ty) -> Reason {
     Reason::new(
-        format!("Rust has no type for `{}`", names::unqualified(ty)),
+        format!("Rust has no type for `{}`", spellings::unqualified(ty)),
         "reach it through a function or a type that does without that one",
     )
 }
 
+/// How a declaration uses a type.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Use {
+    /// A record is read at once.
+    Value,
+    /// A record is read later, since it may lead back to the one that is being read.
+    Mention,
+}
+
+/// A type without its typedefs.
+struct Bare<'u> {
+    ty: Ty<'u>,
+    /// One of those was `size_t` or the like.
+    is_size: bool,
+}
+
 impl<'u> Reader<'u> {
     /// `hint` says how to name an unnamed type that `ty` leads to.
-    pub(super) fn translate(&mut self, ty: Type<'u>, hint: Option<&Hint>) -> Outcome<Ty> {
-        self.translate_at(ty, hint, false)
-    }
-
-    /// For what a pointer points to.
-    pub(super) fn translate_target(&mut self, ty: Type<'u>, hint: Option<&Hint>) -> Outcome<Ty> {
-        self.translate_at(ty, hint, true)
-    }
-
-    fn translate_at(&mut self, ty: Type<'u>, hint: Option<&Hint>, is_target: bool) -> Outcome<Ty> {
-        let canonical = ty.canonical();
-        let (bare, size_name) = self.without_sugar(ty);
-        let plain = |rust: &str, cpp: &str| Ty {
-            rust: rust.to_owned(),
-            cpp: cpp.to_owned(),
-            traits: Traits::SCALAR,
-        };
-        let mut translated = match canonical.kind() {
-            CXType_Void => plain("::core::ffi::c_void", "void"),
-            CXType_WChar if canonical.size() == Some(2) => plain("u16", "wchar_t"),
-            CXType_WChar => plain("u32", "wchar_t"),
-            CXType_Pointer | CXType_LValueReference | CXType_RValueReference => {
-                let target = self.translate_target(bare.pointee(), hint)?;
-                let rust = match bare.pointee().canonical().kind() {
-                    CXType_FunctionProto => target.rust,
-                    _ => pointer_to(bare.pointee(), &target.rust),
-                };
-                let sign = match canonical.kind() {
-                    CXType_Pointer => "*",
-                    CXType_LValueReference => "&",
-                    _ => "&&",
-                };
-                plain(&rust, &format!("{} {sign}", target.cpp))
-            }
+    pub fn translate(&mut self, ty: Ty<'u>, usage: Use, hint: Option<&Hint>) -> Outcome<Type> {
+        let bare = self.without_typedefs(ty);
+        let shape = match bare.ty.kind() {
+            CXType_Void => Shape::Void,
             CXType_ConstantArray | CXType_IncompleteArray => {
-                let Ty { rust, cpp, traits } =
-                    self.translate_at(bare.element(), hint, is_target)?;
-                let length = canonical.length();
-                let extent = length.map_or(String::new(), |length| length.to_string());
-                let rust = format!("[{rust}; {}]", length.unwrap_or(0));
-                Ty { rust, cpp: format!("::cuda_sys::_Id<{cpp}[{extent}]>"), traits }
+                let element = self.translate(bare.ty.element(), usage, hint)?;
+                Shape::Array(Box::new(element), bare.ty.length())
             }
-            CXType_FunctionProto => self.function_pointer(bare)?,
-            CXType_Record | CXType_Enum => self.named(canonical, hint, is_target)?,
-            kind => {
-                let (rust, cpp, _) = scalar(kind).ok_or_else(|| inexpressible(ty))?;
-                plain(size_name.unwrap_or(rust), cpp)
-            }
+            CXType_FunctionProto => Shape::Function(Box::new(self.function_type(bare.ty)?)),
+            CXType_Record | CXType_Enum => self.named(ty.canonical(), usage, hint)?,
+            _ => match (indirection(ty), scalar(ty)) {
+                (Some(indirection), _) => {
+                    let target = self.translate(bare.ty.pointee(), Use::Mention, hint)?;
+                    Shape::Pointer(indirection, Box::new(target))
+                }
+                (_, Some(scalar)) if bare.is_size => Shape::Size(scalar),
+                (_, Some(scalar)) => Shape::Scalar(scalar),
+                _ => return Err(inexpressible(ty)),
+            },
         };
-        // Only its typedef can name `struct { … } *` for the host compiler.
-        let written = if ty.kind() == CXType_Elaborated { ty.named() } else { ty };
-        if let Some(alias) = written.declaration().filter(|_| written.kind() == CXType_Typedef)
-            && !names::is_spellable(&names::unqualified(ty))
-        {
-            translated.cpp = format!("::{}", names::qualified(alias));
-        }
-        for (holds, qualifier) in [
-            (canonical.is_const(), " const"),
-            (canonical.is_volatile(), " volatile"),
-            (canonical.is_restrict() && !is_array(ty), " __restrict"),
-        ] {
-            if holds && !translated.cpp.ends_with(qualifier) {
-                translated.cpp += qualifier;
-            }
-        }
+        let mut translated = Type::from(shape);
+        translated.typedef = self.kept_typedef(ty, &translated);
+        translated.qualify(qualifiers(ty));
         Ok(translated)
     }
 
-    /// Looks through typedefs, but notes one that Rust has a type of its own for.
-    fn without_sugar(&mut self, mut ty: Type<'u>) -> (Type<'u>, Option<&'static str>) {
+    pub fn parameter(&mut self, ty: Ty<'u>) -> Outcome<Type> {
+        let usage = if is_array(ty) { Use::Mention } else { Use::Value };
+        self.translate(ty, usage, None).map(decayed)
+    }
+
+    fn without_typedefs(&mut self, mut ty: Ty<'u>) -> Bare<'u> {
+        const SIZES: [&str; 5] = ["size_t", "uintptr_t", "ssize_t", "ptrdiff_t", "intptr_t"];
         let canonical = ty.canonical();
         while ty.kind() != canonical.kind() {
-            ty = match (ty.kind(), ty.declaration()) {
-                (CXType_Elaborated, _) => ty.named(),
-                (_, Some(alias))
-                    if matches!(alias.kind(), CXCursor_TypedefDecl | CXCursor_TypeAliasDecl) =>
+            let typedef = ty.declaration().filter(|cursor| {
+                matches!(cursor.kind(), CXCursor_TypedefDecl | CXCursor_TypeAliasDecl)
+            });
+            ty = match typedef {
+                _ if ty.kind() == CXType_Elaborated => ty.named(),
+                Some(typedef)
+                    if SIZES.contains(&&*typedef.name()) && typedef.is_in_system_header() =>
                 {
-                    let name = match &*alias.name() {
-                        _ if !alias.is_in_system_header() => None,
-                        "size_t" | "uintptr_t" => Some("usize"),
-                        "ssize_t" | "ptrdiff_t" | "intptr_t" => Some("isize"),
-                        _ => None,
-                    };
-                    if name.is_some() {
-                        return (canonical, name);
-                    }
-                    self.typedef(alias, false);
-                    alias.aliased()
+                    return Bare { ty: canonical, is_size: true };
                 }
-                _ => break,
+                Some(typedef) => {
+                    self.mentioned_typedef(typedef);
+                    typedef.aliased()
+                }
+                None => canonical,
             };
         }
-        (if ty.kind() == canonical.kind() { ty } else { canonical }, None)
+        Bare { ty, is_size: false }
     }
 
-    /// A parameter's type, after arrays and functions have become pointers.
-    pub(super) fn parameter(&mut self, ty: Type<'u>) -> Outcome<Ty> {
-        if is_array(ty) {
-            let (bare, _) = self.without_sugar(ty);
-            let element = self.translate_target(bare.element(), None)?;
-            let mut cpp = element.cpp;
-            for (holds, qualifier) in
-                [(is_const(ty), " const"), (ty.canonical().is_volatile(), " volatile")]
-            {
-                if holds && (!cpp.contains(qualifier) || cpp.ends_with(['*', '>'])) {
-                    cpp += qualifier;
-                }
-            }
-            return Ok(Ty {
-                rust: pointer_to(ty, &element.rust),
-                cpp: cpp + " *",
-                traits: Traits::SCALAR,
-            });
-        }
-        let mut translated = self.translate(ty, None)?;
-        if ty.canonical().kind() == CXType_FunctionProto {
-            translated.cpp += " *";
-        }
-        while let Some(rest) = [" __restrict", " volatile", " const"]
-            .iter()
-            .find_map(|qualifier| translated.cpp.strip_suffix(qualifier))
-        {
-            translated.cpp.truncate(rest.len());
-        }
-        Ok(translated)
-    }
-
-    /// A pointer that Rust could not call as C++ does is only an address.
-    fn function_pointer(&mut self, ty: Type<'u>) -> Outcome<Ty> {
-        let signature = self.signature(ty, &ty.parameters())?;
-        let rust = if signature.is_plain() && ty.convention() == CXCallingConv_C {
-            format!("::core::option::Option<{}>", signature.rust_pointer())
-        } else {
-            "*const ::core::ffi::c_void".to_owned()
+    /// The type of a function that is reached through a pointer.
+    fn function_type(&mut self, ty: Ty<'u>) -> Outcome<Signature> {
+        let mut signature = self.signature(ty, &ty.parameters())?;
+        let exceptions = ty.canonical().exception_kind();
+        signature.is_noexcept = exceptions == CXCursor_ExceptionSpecificationKind_BasicNoexcept;
+        // How a record is passed is not known until its last field has been read.
+        let is_open = |ty: &Type| {
+            ty.tag().is_some_and(|tag| matches!(self.outlines.get(&tag.id), Some(None)))
         };
-        let is_noexcept =
-            ty.canonical().exception_kind() == CXCursor_ExceptionSpecificationKind_BasicNoexcept;
-        let cpp = signature.cpp(if is_noexcept { " noexcept" } else { "" });
-        Ok(Ty { rust, cpp, traits: Traits::SCALAR })
+        signature.is_only_an_address =
+            ty.convention() != CXCallingConv_C || signature.types().into_iter().any(is_open);
+        Ok(signature)
     }
 
-    fn named(&mut self, ty: Type<'u>, hint: Option<&Hint>, is_target: bool) -> Outcome<Ty> {
-        let tag = self.tag(ty, hint).ok_or_else(|| inexpressible(ty))?;
-        if let Some(shared) = self.shared_type(&tag) {
-            return Ok(shared);
-        }
-        let (rust, cpp) = (Mark::Name(&tag.key).to_string(), tag.cpp.clone());
-        let mut traits = Traits::SCALAR;
-        if ty.kind() == CXType_Enum {
-            self.enumeration(&tag);
-        } else if is_target {
-            self.pending.push(tag);
-        } else {
-            traits = self.record(&tag).traits;
-        }
-        Ok(Ty { rust, cpp, traits })
-    }
-
-    pub(super) fn wanted_type(&mut self, cursor: Cursor<'u>) {
-        let ty = cursor.ty().canonical();
-        if let Some(tag) = self.tag(ty, None)
-            && self.translate(ty, None).is_ok()
-        {
-            self.has(&tag.key, true);
-        }
-    }
-
-    /// One that is not `is_listed` gets an alias because a listed declaration uses it.
-    pub(super) fn typedef(&mut self, cursor: Cursor<'u>, is_listed: bool) {
-        let label = names::qualified(cursor);
-        let key = format!("typedef {label}");
-        let is_nested = cursor.parent().is_some_and(|parent| {
-            names::RECORDS.contains(&parent.kind()) || parent.kind() == CXCursor_ClassTemplate
-        });
-        let is_internal = is_nested
-            || label.starts_with("std::")
-            || label.starts_with('_')
-            || cursor.template().is_some()
-            || self.request.runtime_names.contains(&label);
-        let names_itself = names::unqualified(cursor.aliased()) == label;
-        if self.has(&key, is_listed)
-            || !is_listed && (is_internal || matches!(self.request.scope, Scope::Source))
-            || names_itself
-        {
-            return;
-        }
-        let mut item = self.item(Kind::Type, &key, &label, cursor);
-        (item.is_wanted, item.rank) = (true, if is_listed { item.rank } else { Rank::IfFree });
-        let outcome = match cursor.is_invalid() {
-            true => Err(self.unreadable(cursor)),
-            false => self.alias(&mut item, &format!("::{label}"), cursor.aliased(), cursor.ty()),
+    /// `parameters` are the function's, with the typedefs that its declaration uses.
+    pub fn signature(&mut self, function: Ty<'u>, parameters: &[Ty<'u>]) -> Outcome<Signature> {
+        let signature = Signature {
+            parameters: parameters.iter().map(|ty| self.parameter(*ty)).collect::<Outcome<_>>()?,
+            result: self.translate(function.result(), Use::Value, None)?,
+            is_variadic: function.is_variadic(),
+            is_noexcept: false,
+            is_only_an_address: false,
         };
-        self.add(item, outcome);
+        let is_incomplete = |ty: &Ty| ty.canonical().kind() == CXType_Record && ty.size().is_none();
+        match parameters.iter().copied().chain([function.result()]).find(is_incomplete) {
+            Some(ty) => Err(Reason::new(
+                format!(
+                    "it takes or returns `{}`, which its file does not define",
+                    spellings::unqualified(ty)
+                ),
+                "include that type's header",
+            )),
+            None => Ok(signature),
+        }
     }
 
-    /// Makes `item` a name for `target`. C++ has it as `named`, which it spells `cpp`.
-    pub(super) fn alias(
-        &mut self,
-        item: &mut Item,
-        cpp: &str,
-        target: Type<'u>,
-        named: Type<'u>,
-    ) -> Outcome<()> {
-        let hint = Hint::new(cpp, &item.name, &item.key);
-        let translated = self.translate_target(target, Some(&hint))?;
-        let is_object = !is_reference(target) && target.canonical().kind() != CXType_FunctionProto;
-        if let Some(align) = target.canonical().align().filter(|_| is_object) {
-            if named.align() != Some(align) {
-                return Err(Reason::new(
-                    "it changes its type's alignment, which a Rust alias cannot",
-                    "put the alignment on a struct",
-                ));
-            }
-            let claim = format!("that its alignment is {align}");
-            item.check(Form::Assert, claim, format!("alignof({cpp}) == {align}"));
+    fn named(&mut self, ty: Ty<'u>, usage: Use, hint: Option<&Hint>) -> Outcome<Shape> {
+        let (tag, cursor) =
+            self.tag(ty, hint).zip(ty.declaration()).ok_or_else(|| inexpressible(ty))?;
+        let is_enum = ty.kind() == CXType_Enum;
+        if tag.id.entity == Entity::SharedTag {
+            self.shared_type(cursor, &tag);
+        } else if is_enum {
+            self.enumeration(cursor, &tag);
+        } else if usage == Use::Value {
+            self.record(ty, &tag);
+        } else if !self.outlines.contains_key(&tag.id) {
+            self.pointees.push(Pointee { ty, tag: tag.clone() });
         }
-        item.check(
-            form_for(target),
-            format!("that it is `{}`", names::unqualified(target)),
-            format!("::cuda_sys::_Same<{cpp}, {}>::_Value", translated.cpp),
-        );
-        item.identity = translated.cpp;
-        item.rust = format!("pub type {} = {};", Mark::Name(&item.key), translated.rust);
-        Ok(())
+        Ok(if is_enum { Shape::Enum(Box::new(tag)) } else { Shape::Record(Box::new(tag)) })
+    }
+
+    /// Adds the record or enum that `cursor` declares in a listed file.
+    pub fn listed_type(&mut self, cursor: Cursor<'u>) {
+        let translated = self.translate(cursor.ty().canonical(), Use::Value, None).ok();
+        let tag = translated.as_ref().and_then(Type::tag);
+        if let Some(decl) = tag.and_then(|tag| self.known(tag.id)) {
+            decl.role = Role::Listed;
+        }
     }
 }

@@ -1,10 +1,4 @@
-//! Writes both languages from the items: C++ for nvcc to check, and Rust for the crate.
+//! From the model to text: C++ for nvcc to check, and Rust for the crate. These are pure functions.
 
 pub mod cpp;
-mod merge;
-mod naming;
-mod rust;
-
-use merge::Merged;
-pub use merge::merge;
-pub use rust::rust;
+pub mod rust;

@@ -1,0 +1,86 @@
+//! What a step leaves in `OUT_DIR` for the next build, and whether its inputs are still the same.
+//!
+//! An entry that cannot be read counts as absent, so the format is free to change.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+use nanoserde::{DeBin, SerBin};
+
+use crate::error::{self, Result};
+use crate::system::{digest, version_of};
+
+/// The encoding does not describe itself, so raise this when a type that is saved changes.
+const FORMAT: u32 = 1;
+
+fn heading(key: &str) -> String {
+    format!("cuda-sys-build {FORMAT} {key}\n")
+}
+
+/// `None` unless the entry was saved with this `key`, which stands for the step's settings.
+pub fn load<T: DeBin>(path: &Path, key: &str) -> Option<T> {
+    T::deserialize_bin(fs::read(path).ok()?.strip_prefix(heading(key).as_bytes())?).ok()
+}
+
+pub fn save(path: &Path, key: &str, value: &impl SerBin) -> Result<()> {
+    let mut bytes = heading(key).into_bytes();
+    value.ser_bin(&mut bytes);
+    let partial = path.with_extension("partial");
+    fs::write(&partial, bytes).and_then(|()| fs::rename(partial, path)).map_err(error::io(path))
+}
+
+/// For a step that is about to overwrite its results, and may be interrupted.
+pub fn forget(path: &Path) -> Result<()> {
+    fs::write(path, "").map_err(error::io(path))
+}
+
+/// The files that a step read.
+#[derive(Clone, Default, SerBin, DeBin)]
+pub struct Inputs {
+    files: Vec<Input>,
+}
+
+#[derive(Clone, SerBin, DeBin)]
+struct Input {
+    path: String,
+    /// What a package manager installed is large, and is not rewritten with the same text.
+    is_installed: bool,
+    /// `None` if the file changed while the step ran, so that either state may have been read.
+    state: Option<String>,
+}
+
+impl Input {
+    fn present_state(&self) -> String {
+        let path = Path::new(&self.path);
+        if self.is_installed { version_of(path) } else { digest(fs::read(path).ok()) }
+    }
+}
+
+impl Inputs {
+    /// The step read `paths` after `start`.
+    pub fn new(
+        paths: impl IntoIterator<Item = PathBuf>,
+        start: SystemTime,
+        toolkit: &Path,
+    ) -> Self {
+        let input = |path: PathBuf| {
+            let is_installed = path.starts_with(toolkit) || path.starts_with("/usr");
+            let mut input = Input { path: path.display().to_string(), is_installed, state: None };
+            let state = input.present_state();
+            let modified = path.metadata().and_then(|data| data.modified());
+            let is_settled = modified.is_ok_and(|time| time <= start || time > SystemTime::now());
+            input.state = is_settled.then_some(state);
+            input
+        };
+        Self { files: paths.into_iter().map(input).collect() }
+    }
+
+    pub fn paths(&self) -> impl Iterator<Item = &Path> {
+        self.files.iter().map(|input| Path::new(&input.path))
+    }
+
+    pub fn are_same(&self) -> bool {
+        self.files.iter().all(|input| input.state == Some(input.present_state()))
+    }
+}

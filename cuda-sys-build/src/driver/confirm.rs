@@ -1,0 +1,177 @@
+//! Finds out which of a file's declarations nvcc confirms.
+
+use std::collections::{BTreeSet, HashMap, HashSet};
+
+use super::compiler::Compiler;
+use crate::error::Result;
+use crate::model::{Decl, Id, Reason, fingerprint};
+use crate::nvcc::diagnostics::Message;
+use crate::read::Reading;
+use crate::write::cpp::{self, Check, CheckId, Checked, Form, Listing, WithoutType};
+
+const CAUSES: &str = "libclang, nvcc's host pass and its device passes must read it alike: look for an \
+    `#if` on `__CUDA_ARCH__` or on the compiler, or a flag that changes layouts";
+
+pub struct Confirmation<'c, 'a> {
+    compiler: &'c mut Compiler<'a>,
+    /// The declarations that have checks.
+    candidates: Vec<Candidate<'c>>,
+    index: HashMap<Id, usize>,
+    macros: &'c BTreeSet<String>,
+}
+
+struct Candidate<'c> {
+    checked: Checked<'c>,
+    /// Changes with its checks, so that a refusal of other facts does not count against it.
+    fingerprint: u64,
+}
+
+/// Why nvcc does not confirm some declarations.
+pub struct Verdicts(HashMap<Id, Reason>);
+
+impl Verdicts {
+    pub fn apply(mut self, decls: &mut [Decl]) {
+        for decl in decls {
+            self.0.remove(&decl.id).into_iter().for_each(|reason| decl.leave_out(reason));
+        }
+    }
+}
+
+impl<'c, 'a> Confirmation<'c, 'a> {
+    pub fn new(compiler: &'c mut Compiler<'a>, reading: &'c Reading) -> Self {
+        let all = reading.decls.iter().map(|decl| Checked { decl, checks: cpp::checks(decl) });
+        let candidates = all.filter(|checked| !checked.checks.is_empty()).map(|checked| {
+            Candidate { fingerprint: fingerprint((checked.decl.id, &checked.checks)), checked }
+        });
+        let candidates: Vec<Candidate> = candidates.collect();
+        let index =
+            candidates.iter().enumerate().map(|(at, it)| (it.checked.decl.id, at)).collect();
+        Self { compiler, candidates, index, macros: &reading.macros }
+    }
+
+    /// Compiles until nvcc accepts all the checks that are left.
+    pub fn run(mut self) -> Result<Verdicts> {
+        loop {
+            let listing = self.listing(&self.open());
+            let Some(messages) = self.compiler.compile(&listing.text)? else {
+                return self.verdicts();
+            };
+            let check_of = |error: &Message| listing.check_at(self.compiler.line_of(error)?);
+            let errors: Vec<&Message> =
+                messages.iter().filter(|message| message.is_error()).collect();
+            if errors
+                .first()
+                .is_some_and(|first| check_of(first).is_none() && first.is_surely_the_users())
+            {
+                return Err(self.compiler.failure(&messages));
+            }
+            let traced: Vec<_> =
+                errors.iter().filter_map(|error| Some((check_of(error)?, *error))).collect();
+            if traced.is_empty() {
+                let culprit = self.search(&messages)?;
+                self.refuse(culprit, errors.first().map_or("", |first| first.summary()));
+            } else {
+                self.heed(traced);
+            }
+        }
+    }
+
+    /// For the present object, which must have had all the open checks.
+    pub fn verdicts(self) -> Result<Verdicts> {
+        let refused = &self.compiler.objections.refused;
+        let refusal =
+            |it: &Candidate| Some((it.checked.decl.id, refused.get(&it.fingerprint)?.clone()));
+        let mut reasons: HashMap<Id, Reason> = self.candidates.iter().filter_map(refusal).collect();
+
+        let witnesses = self.listing(&self.open()).witnesses;
+        if !witnesses.is_empty() {
+            let symbols = self.compiler.symbols()?;
+            let true_ones: HashSet<&str> =
+                symbols.iter().filter(|it| it.is_true()).map(|it| &*it.name).collect();
+            for witness in witnesses.iter().filter(|witness| !true_ones.contains(&*witness.symbol))
+            {
+                let cause = format!("nvcc does not confirm {}", self.check(witness.check).claim);
+                reasons.insert(witness.check.decl, Reason::new(cause, CAUSES));
+            }
+        }
+        Ok(Verdicts(reasons))
+    }
+
+    /// The declarations that nvcc has not refused.
+    fn open(&self) -> Vec<&Checked<'c>> {
+        let refused = &self.compiler.objections.refused;
+        let open = self.candidates.iter().filter(|it| !refused.contains_key(&it.fingerprint));
+        open.map(|candidate| &candidate.checked).collect()
+    }
+
+    fn listing(&self, checked: &[&Checked]) -> Listing {
+        Listing::new(checked, &self.compiler.objections.host_only, self.macros)
+    }
+
+    fn check(&self, id: CheckId) -> &Check {
+        &self.candidates[self.index[&id.decl]].checked.checks[id.number]
+    }
+
+    /// Acts on the first error of each check.
+    fn heed(&mut self, mut errors: Vec<(CheckId, &Message)>) {
+        errors.sort_by_key(|(id, _)| id.number);
+        let (mut seen, mut settled) = (HashSet::new(), HashSet::new());
+        for (id, error) in errors {
+            if !seen.insert(id) || settled.contains(&id.decl) {
+                continue;
+            }
+            // What a device pass does not declare cannot differ there.
+            let may_be_host_only = error.is_about_unknown_name()
+                && !matches!(self.check(id).without_type, WithoutType::Refuse);
+            let is_moved = may_be_host_only && self.compiler.objections.host_only.insert(id);
+            if !is_moved {
+                self.refuse(id, error.summary());
+            }
+            // The first check takes the whole declaration with it.
+            if !is_moved || id.number == 0 {
+                settled.insert(id.decl);
+            }
+        }
+    }
+
+    /// `message` is nvcc's.
+    fn refuse(&mut self, id: CheckId, message: &str) {
+        let Check { claim, form, .. } = self.check(id);
+        let says_more = !message.is_empty() && !message.contains("static assertion");
+        let detail = if says_more { format!(" ({message})") } else { String::new() };
+        let file = self.compiler.input.path().display();
+        let help = if *form == Form::Code {
+            "reach it through a C++ function that does compile"
+        } else {
+            CAUSES
+        };
+        let reason = Reason::new(format!("in {file}, nvcc does not confirm {claim}{detail}"), help);
+        let fingerprint = self.candidates[self.index[&id.decl]].fingerprint;
+        self.compiler.objections.refused.insert(fingerprint, reason);
+    }
+
+    /// For a failure that names no check: finds the first declaration that brings it, by halving.
+    /// Its generated code, which is what can have this effect, is its last check.
+    fn search(&mut self, messages: &[Message]) -> Result<CheckId> {
+        if let Some(own_errors) = self.compile_first(0)? {
+            return Err(self.compiler.failure(&own_errors));
+        }
+        // The first `good` declarations compile, and the first `bad` do not.
+        let (mut good, mut bad) = (0, self.open().len());
+        while bad - good > 1 {
+            let middle = good.midpoint(bad);
+            if self.compile_first(middle)?.is_some() { bad = middle } else { good = middle }
+        }
+        // If it compiles after all, the failure was nvcc's own, as when it is killed.
+        if self.compile_first(bad)?.is_none() {
+            return Err(self.compiler.failure(messages));
+        }
+        let Checked { decl, checks } = self.open()[good];
+        Ok(CheckId { decl: decl.id, number: checks.len() - 1 })
+    }
+
+    fn compile_first(&mut self, count: usize) -> Result<Option<Vec<Message>>> {
+        let listing = self.listing(&self.open()[..count]);
+        self.compiler.compile(&listing.text)
+    }
+}

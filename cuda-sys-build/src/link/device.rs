@@ -1,0 +1,96 @@
+//! The link of relocatable device code.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use nanoserde::{DeBin, SerBin};
+use object::read::archive::ArchiveFile;
+
+use super::{Object, Target, symbols};
+use crate::cache;
+use crate::error::{self, Error, Result};
+use crate::nvcc::diagnostics;
+use crate::system::{self, digest, version_of};
+
+#[derive(SerBin, DeBin)]
+struct Linked {
+    objects: Vec<String>,
+    warnings: Vec<String>,
+}
+
+/// Links the device code of `objects`, and adds the objects that this makes. Returns nvcc's warnings.
+pub fn device_link(target: &Target, objects: &mut Vec<Object>) -> Result<Vec<String>> {
+    let folder = target.scratch.join("device");
+    let is_msvc = target.nvcc.host.is_msvc;
+    let runtime =
+        target.toolkit.lib_dir.join(if is_msvc { "cudadevrt.lib" } else { "libcudadevrt.a" });
+    let paths: Vec<&Path> = objects.iter().map(|object| &*object.path).collect();
+    let versions: Vec<String> =
+        paths.iter().chain([&&*runtime]).map(|path| version_of(path)).collect();
+    let (record, key) = (folder.join("record"), digest((&target.dialect.key, &paths, versions)));
+
+    let is_whole = |kept: &Linked| kept.objects.iter().all(|path| Path::new(path).exists());
+    let linked = match cache::load(&record, &key).filter(is_whole) {
+        Some(kept) => kept,
+        None => {
+            system::create_folder(&folder)?;
+            cache::forget(&record)?;
+            let new = link(target, &paths, &runtime, &folder)?;
+            cache::save(&record, &key, &new)?;
+            new
+        }
+    };
+    if is_msvc {
+        println!("cargo::rustc-link-search=native={}", folder.display());
+        println!("cargo::rustc-link-lib=static=cudadevrt");
+    }
+    for path in linked.objects.into_iter().map(PathBuf::from) {
+        let (symbols, tag) = (symbols(&path, target.dialect)?, digest(path.file_name()));
+        objects.push(Object { path, symbols, exported: Default::default(), tag });
+    }
+    Ok(linked.warnings)
+}
+
+fn link(target: &Target, objects: &[&Path], runtime: &Path, folder: &Path) -> Result<Linked> {
+    // A copy keeps the toolkit's folder off the linker's path, as in cuda-sys.
+    let archive = fs::read(runtime).map_err(error::io(runtime))?;
+    let copy = folder.join(runtime.file_name().expect("it is a file"));
+    fs::write(copy, &archive).map_err(error::io(folder))?;
+
+    let linked = folder.join("linked.o");
+    let run = target.nvcc.link_device_code(objects, folder, &linked)?;
+    if !run.is_ok {
+        return Err(diagnostics::failure(
+            "link the device code",
+            &run.output,
+            target.toolkit,
+            || None,
+        ));
+    }
+    let warnings = diagnostics::split(&run.output, &linked).into_iter().map(|message| message.text);
+    let warnings = warnings.collect();
+    let mut made = vec![linked];
+    // The device runtime registers itself with one device link, so each library needs its own.
+    if !target.nvcc.host.is_msvc {
+        made.extend(unpack(&archive, runtime, folder)?);
+    }
+    Ok(Linked { objects: made.iter().map(|path| path.display().to_string()).collect(), warnings })
+}
+
+/// Writes the members of `archive`, which was read from `origin`, into `folder`.
+fn unpack(archive: &[u8], origin: &Path, folder: &Path) -> Result<Vec<PathBuf>> {
+    let damaged = |error: object::Error| {
+        Error::new(
+            format!("cannot read {}: {error}", origin.display()),
+            "install the toolkit again",
+        )
+    };
+    let mut paths = Vec::new();
+    for member in ArchiveFile::parse(archive).map_err(damaged)?.members() {
+        let path = folder.join(format!("runtime_{}.o", paths.len()));
+        let bytes = member.and_then(|member| member.data(archive)).map_err(damaged)?;
+        fs::write(&path, bytes).map_err(error::io(&path))?;
+        paths.push(path);
+    }
+    Ok(paths)
+}

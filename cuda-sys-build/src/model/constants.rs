@@ -1,0 +1,99 @@
+//! Values that are known at compile time: constants, macros and enumerators.
+
+use nanoserde::{DeBin, SerBin};
+
+use super::{Docs, Place, Scalar, Tag, Type};
+
+#[derive(Clone, Debug, SerBin, DeBin)]
+pub struct Constant {
+    /// How C++ code writes it.
+    pub spelling: String,
+    /// `None` for a string.
+    pub ty: Option<Type>,
+    pub value: Value,
+    /// It is made of literals and arithmetic alone, so every pass of nvcc can evaluate it.
+    pub is_literal: bool,
+    /// Chosen by `resolve`.
+    pub form: ConstantForm,
+}
+
+#[derive(Clone, Debug, PartialEq, SerBin, DeBin)]
+pub enum Value {
+    Integer(i128),
+    /// The bits of an `f64`, which compare equal for a NaN too.
+    Float(u64),
+    /// A pointer, such as `((CUstream)0x1)`.
+    Address(u64),
+    /// A string, without its terminator.
+    Text(Vec<u8>),
+}
+
+#[derive(Clone, Debug, Default, SerBin, DeBin)]
+pub enum ConstantForm {
+    /// It has C's type, and a string is a `&CStr`.
+    #[default]
+    AsInC,
+    /// A number has this type instead.
+    As(Type),
+    /// A string is a `&[u8; N]`.
+    Bytes,
+}
+
+#[derive(Clone, Debug, SerBin, DeBin)]
+pub struct Enum {
+    pub tag: Tag,
+    /// The underlying type, which is a scalar.
+    pub integer: Type,
+    /// It is unnamed, and the source states its underlying type.
+    pub is_fixed: bool,
+    /// It has no name, not even through a typedef.
+    pub is_unnamed: bool,
+    pub scope: EnumScope,
+    pub values: Vec<EnumValue>,
+    /// Chosen by `resolve`.
+    pub form: EnumForm,
+}
+
+/// What encloses an enum. The names end with `::`.
+#[derive(Clone, Debug, PartialEq, SerBin, DeBin)]
+pub enum EnumScope {
+    Global,
+    Namespace(String),
+    Class(String),
+    UnnamedClass,
+}
+
+#[derive(Clone, Debug, SerBin, DeBin)]
+pub struct EnumValue {
+    pub name: String,
+    pub value: i128,
+    pub place: Place,
+    pub docs: Docs,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, SerBin, DeBin)]
+pub enum EnumForm {
+    /// A struct around the integer, since C++ lets an enum hold values that have no enumerator.
+    #[default]
+    Newtype,
+    /// A newtype that prints its enumerators' names, as those of `cuda_sys` do.
+    Printing,
+    /// A printing newtype whose 0 means success.
+    Status,
+    /// An alias of this integer.
+    Integer(Type),
+}
+
+impl Enum {
+    pub fn scalar(&self) -> Scalar {
+        self.integer.scalar().expect("the reader leaves out an enum of any other type")
+    }
+}
+
+/// The declaration's owner is the enum.
+#[derive(Clone, Debug, SerBin, DeBin)]
+pub struct Enumerator {
+    /// Without its scope.
+    pub name: String,
+    pub value: i128,
+}

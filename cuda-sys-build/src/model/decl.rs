@@ -1,0 +1,337 @@
+//! A declaration: what all have in common, and the list of their kinds.
+
+use std::fmt;
+
+use nanoserde::{DeBin, SerBin};
+
+use super::{
+    Bitfields, Call, ClassTemplate, Constant, Construction, Constructor, Entity, Enum, Enumerator,
+    Export, Function, Id, Instance, KernelTemplate, Record, Shared, Tag, Type, Variable,
+    fingerprint,
+};
+
+#[derive(Clone, Debug, SerBin, DeBin)]
+pub struct Decl {
+    pub id: Id,
+    /// Its C++ name, with namespaces and classes.
+    pub name: String,
+    /// For a function, its parameters' types as C++ spells them: `float, const int *`.
+    pub overload: Option<String>,
+    pub place: Place,
+    pub docs: Docs,
+    pub role: Role,
+    /// The declaration that it is a part of. Rust gets it if it gets that one.
+    pub owner: Option<Id>,
+    pub linkage: Linkage,
+    /// False for a prototype or a forward declaration, which gives way to another file's definition.
+    pub is_definition: bool,
+    /// The source file that it was read through.
+    pub unit: UnitId,
+    pub kind: Kind,
+    /// Why Rust does not get it.
+    pub left_out: Option<Reason>,
+    /// Chosen by `resolve`.
+    pub claim: Claim,
+}
+
+#[derive(Clone, Debug, SerBin, DeBin)]
+pub enum Kind {
+    Kernel(Function),
+    Function(Function),
+    KernelTemplate(KernelTemplate),
+    Instance(Instance),
+    /// Has nvcc compile the instance that the declaration's name spells.
+    Request,
+    Variable(Variable),
+    Export(Export),
+    Constant(Constant),
+    Record(Record),
+    /// A record that is declared but not defined.
+    Opaque(Tag),
+    Constructor(Constructor),
+    Bitfields(Bitfields),
+    ClassTemplate(ClassTemplate),
+    Enum(Enum),
+    /// An enumerator that Rust has outside its enum.
+    Enumerator(Enumerator),
+    Shared(Shared),
+    Alias(Alias),
+    Rename(Rename),
+    /// It was left out before its facts were known.
+    Unread(Namespace),
+}
+
+/// A typedef, or a macro for a type.
+#[derive(Clone, Debug, SerBin, DeBin)]
+pub struct Alias {
+    /// How C++ code writes the alias.
+    pub spelling: String,
+    pub target: Type,
+    /// `None` if the target is no complete object.
+    pub align: Option<u64>,
+}
+
+/// A macro for a function, such as `#define cuMemAlloc cuMemAlloc_v2`.
+#[derive(Clone, Debug, SerBin, DeBin)]
+pub struct Rename {
+    /// How C++ code writes the macro.
+    pub spelling: String,
+    pub function: Id,
+    pub function_name: String,
+}
+
+/// Rust keeps the names of types apart from those of values.
+#[derive(Clone, Copy, Debug, PartialEq, SerBin, DeBin)]
+pub enum Namespace {
+    Types,
+    Values,
+    /// As for a tuple struct.
+    Both,
+    /// It has no name in Rust.
+    Neither,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, SerBin, DeBin)]
+pub enum Role {
+    /// Rust gets it only if another declaration needs it.
+    #[default]
+    Supporting,
+    /// A typedef from an unlisted file that a listed declaration is written with.
+    Mentioned,
+    Listed,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, SerBin, DeBin)]
+pub enum Linkage {
+    /// The program has one of it.
+    #[default]
+    External,
+    /// Several files may define it, and the linker keeps one definition.
+    Inline,
+    /// Each file has its own.
+    Internal,
+}
+
+/// Differs for each source file of each library.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, SerBin, DeBin)]
+pub struct UnitId(pub u64);
+
+impl fmt::Display for UnitId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:016x}", self.0)
+    }
+}
+
+#[derive(Clone, Debug, Default, SerBin, DeBin)]
+pub struct Place {
+    /// Relative to the crate's folder, if it is in there.
+    pub file: String,
+    pub line: u32,
+    /// The offset of each `#include` that leads to it, and then its own. These sort as the
+    /// compiler reads the text.
+    pub path: Vec<u32>,
+    /// If Rust gets all that its file declares: that file's place in the list of such files.
+    pub listed_as: Option<u32>,
+}
+
+impl fmt::Display for Place {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}:{}", self.file, self.line)
+    }
+}
+
+impl Place {
+    pub fn is_same(&self, other: &Self) -> bool {
+        self.file == other.file && self.line == other.line
+    }
+}
+
+#[derive(Clone, Debug, Default, SerBin, DeBin)]
+pub struct Docs {
+    /// The C comment, without its delimiters.
+    pub comment: String,
+    /// If C marks it deprecated: the message, which may be empty.
+    pub deprecation: Option<String>,
+    pub of_macro: Option<MacroText>,
+}
+
+impl Docs {
+    /// Takes what it lacks from the docs of another declaration of the same thing.
+    pub fn complete(&mut self, other: &Self) {
+        if self.comment.is_empty() {
+            self.comment.clone_from(&other.comment);
+        }
+        self.deprecation = self.deprecation.take().or(other.deprecation.clone());
+    }
+}
+
+#[derive(Clone, Debug, Default, SerBin, DeBin)]
+pub struct MacroText {
+    pub replacement: String,
+    /// An operator stands outside all parentheses, as in `4+4`.
+    pub is_ungrouped: bool,
+    /// Where the file also defines it, as something else.
+    pub other_definitions: Vec<Place>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, SerBin, DeBin)]
+pub struct Reason {
+    /// Completes "It is left out: …".
+    pub cause: String,
+    pub help: String,
+}
+
+impl Reason {
+    pub fn new(cause: impl Into<String>, help: impl Into<String>) -> Self {
+        Self { cause: cause.into(), help: help.into() }
+    }
+}
+
+/// The Rust name that a declaration asks for.
+#[derive(Clone, Debug, Default, SerBin, DeBin)]
+pub struct Claim {
+    pub name: String,
+    pub rank: Rank,
+    /// Orders the claims of one rank. Those without a turn come last, in the order of reading.
+    pub turn: Option<u64>,
+}
+
+/// Of the declarations that ask for one name, the first in this order gets it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, SerBin, DeBin)]
+pub enum Rank {
+    Export,
+    #[default]
+    Plain,
+    /// Takes a number after the plain overloads, so that it does not change theirs.
+    Later,
+    /// Goes without a name if another declaration has it.
+    IfFree,
+    /// The same, and also gives way to those.
+    Last,
+}
+
+impl Decl {
+    /// A definition with no facts yet.
+    pub fn new(id: Id, name: String) -> Self {
+        let namespace = match id.entity {
+            Entity::Tag | Entity::Typedef | Entity::ClassTemplate => Namespace::Types,
+            Entity::KernelTemplate => Namespace::Both,
+            Entity::Nameless => Namespace::Neither,
+            _ => Namespace::Values,
+        };
+        Self {
+            id,
+            name,
+            overload: None,
+            place: Place::default(),
+            docs: Docs::default(),
+            role: Role::Supporting,
+            owner: None,
+            linkage: Linkage::External,
+            is_definition: true,
+            unit: UnitId::default(),
+            kind: Kind::Unread(namespace),
+            left_out: None,
+            claim: Claim::default(),
+        }
+    }
+
+    pub fn is_kept(&self) -> bool {
+        self.left_out.is_none()
+    }
+
+    /// Keeps the first reason that it was given.
+    pub fn leave_out(&mut self, reason: Reason) {
+        self.left_out.get_or_insert(reason);
+    }
+
+    pub fn namespace(&self) -> Namespace {
+        match &self.kind {
+            Kind::Unread(namespace) => *namespace,
+            Kind::Enum(_) | Kind::KernelTemplate(_) => Namespace::Both,
+            Kind::Record(_) | Kind::Opaque(_) | Kind::ClassTemplate(_) | Kind::Alias(_) => {
+                Namespace::Types
+            }
+            Kind::Shared(shared) if shared.module.is_some() => Namespace::Types,
+            Kind::Shared(_) | Kind::Constructor(_) | Kind::Bitfields(_) | Kind::Request => {
+                Namespace::Neither
+            }
+            _ => Namespace::Values,
+        }
+    }
+
+    /// The facts of a kernel, an instance or a host function.
+    pub fn function(&self) -> Option<&Function> {
+        match &self.kind {
+            Kind::Kernel(function) | Kind::Function(function) => Some(function),
+            Kind::Instance(instance) => Some(&instance.kernel),
+            _ => None,
+        }
+    }
+
+    /// The declarations without which Rust cannot have this one.
+    pub fn needs(&self) -> Vec<Id> {
+        let mut needs = Vec::new();
+        match &self.kind {
+            Kind::Rename(rename) => needs.push(rename.function),
+            Kind::Enumerator(_) | Kind::Constructor(_) | Kind::Bitfields(_) => {
+                needs.extend(self.owner);
+            }
+            _ => {}
+        }
+        for ty in self.types() {
+            ty.visit(&mut |part| needs.extend(part.tag().map(|tag| tag.id)));
+        }
+        needs
+    }
+
+    /// The types that its Rust form is written with.
+    pub fn types(&self) -> Vec<&Type> {
+        match &self.kind {
+            Kind::Kernel(function) | Kind::Function(function) => function.signature.types(),
+            Kind::Instance(instance) => instance.kernel.signature.types(),
+            Kind::KernelTemplate(template) => template.types(),
+            Kind::Variable(Variable { ty, .. }) | Kind::Export(Export { ty, .. }) => vec![ty],
+            Kind::Constant(constant) => constant.ty.iter().collect(),
+            Kind::Alias(alias) => vec![&alias.target],
+            Kind::Record(record) => record.types(),
+            Kind::Bitfields(all) => all.fields.iter().flat_map(|field| &field.ty).collect(),
+            Kind::ClassTemplate(template) => {
+                template.fields.iter().map(|field| &field.ty).collect()
+            }
+            _ => Vec::new(),
+        }
+    }
+
+    /// The symbol of a piece of generated C++ that serves this declaration.
+    pub fn glue(&self, glue: Glue) -> String {
+        format!("cuda_sys_{:016x}", fingerprint((self.unit, self.id, glue)))
+    }
+
+    /// The symbols of its unit's object that Rust refers to.
+    pub fn symbols(&self) -> Vec<String> {
+        match &self.kind {
+            _ if !self.is_kept() => Vec::new(),
+            Kind::Function(Function { call: Call::ThroughCpp, .. })
+            | Kind::Constructor(Constructor { construction: Construction::Runs, .. })
+            | Kind::Variable(_) => vec![self.glue(Glue::Entry)],
+            Kind::Bitfields(all) => (0..all.fields.len())
+                .flat_map(|nth| [self.glue(Glue::Getter(nth)), self.glue(Glue::Setter(nth))])
+                .collect(),
+            Kind::Export(export) => vec![export.symbol.clone()],
+            _ => self.function().map(|function| function.symbol.clone()).into_iter().collect(),
+        }
+    }
+}
+
+/// Tells apart the pieces of generated C++ that serve one declaration.
+#[derive(Clone, Copy, Hash)]
+pub enum Glue {
+    /// What Rust calls for a function, a constructor or a variable's address.
+    Entry,
+    /// The number is the bitfield's, within its record.
+    Getter(usize),
+    Setter(usize),
+    /// A variable that holds the result of the check with this number.
+    Witness(usize),
+}

@@ -1,0 +1,57 @@
+//! What identifies a declaration.
+
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
+
+use nanoserde::{DeBin, SerBin};
+
+/// The same for one C++ entity in every file.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, SerBin, DeBin)]
+pub struct Id {
+    pub entity: Entity,
+    digest: u64,
+}
+
+impl Id {
+    /// `traits` must tell it from the other entities of its kind, as a name and a parameter list do.
+    pub fn new(entity: Entity, traits: impl Hash) -> Self {
+        Self { entity, digest: fingerprint(traits) }
+    }
+}
+
+/// What a declaration is in C++, whatever Rust makes of it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, SerBin, DeBin)]
+pub enum Entity {
+    /// A struct, a class, a union or an enum.
+    Tag,
+    /// One of those that the crate `cuda_sys` declares.
+    SharedTag,
+    Typedef,
+    /// A template of classes or of aliases.
+    ClassTemplate,
+    /// A record's `T()`.
+    Constructor,
+    /// All of a record's bitfields.
+    Bitfields,
+    Enumerator,
+    /// A kernel or a host function.
+    Function,
+    /// A `__device__` function, or a template of them.
+    DeviceFunction,
+    HostTemplate,
+    KernelTemplate,
+    /// An instance of a kernel template.
+    Instance,
+    /// A call of `Build::instance`.
+    Request,
+    Variable,
+    Macro,
+    /// A `CUDA_SYS_KERNEL` or `CUDA_SYS_VARIABLE` line.
+    Export,
+    /// A method, an operator or a variable template, for which Rust has not even a name.
+    Nameless,
+}
+
+/// A number that stands for `value`, and is the same in every run.
+pub fn fingerprint(value: impl Hash) -> u64 {
+    BuildHasherDefault::<DefaultHasher>::default().hash_one(value)
+}

@@ -1,0 +1,199 @@
+//! What `resolve` makes of all the files' declarations, and the Rust writer prints.
+
+use std::collections::HashMap;
+
+use super::{Argument, Decl, Docs, Id, Shape, Signature, Type};
+
+#[derive(Default)]
+pub struct Library {
+    /// In the order of the source.
+    pub decls: Vec<Decl>,
+    pub names: Names,
+    pub layouts: Layouts,
+    pub generics: Generics,
+    /// The instances that each kernel template's generic function can find.
+    pub implementations: HashMap<Id, Vec<Implementation>>,
+}
+
+#[derive(Default)]
+pub struct Names {
+    /// A declaration that has lost an optional name is not in here.
+    pub own: HashMap<Id, String>,
+    /// An overload's second name, which does not depend on the order of the overloads.
+    pub stable: HashMap<Id, String>,
+    /// The names of an enum's constants, of a class template's fields or of a function's parameters.
+    pub parts: HashMap<Id, Vec<String>>,
+    /// The names of a template's parameters.
+    pub generics: HashMap<Id, Vec<String>>,
+    /// For each of a record's named bitfields.
+    pub accessors: HashMap<Id, Vec<AccessorNames>>,
+    /// Those of the names above that `use cuda_sys::*` brings too.
+    pub shared_with_runtime: Vec<String>,
+}
+
+pub struct AccessorNames {
+    pub getter: String,
+    pub raw_getter: String,
+    pub setter: String,
+    pub raw_setter: String,
+    /// For the first bitfield of a run: the function that makes the run's bytes.
+    pub run_maker: Option<String>,
+}
+
+/// What Rust may do with a type.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Traits {
+    pub is_copy: bool,
+    pub is_debug: bool,
+    /// Rust's `extern "C"` passes it as C++ does.
+    pub is_plain: bool,
+    /// Rust may move it, as it does all values. A `std::string` can point into itself.
+    pub is_movable: bool,
+    /// It has a `repr(align)` in it, so Rust refuses it in a packed struct.
+    pub has_repr_align: bool,
+}
+
+impl Traits {
+    pub const SCALAR: Self = Self {
+        is_copy: true,
+        is_debug: true,
+        is_plain: true,
+        is_movable: true,
+        has_repr_align: false,
+    };
+    /// Raw bytes make Rust choose other registers than C++ might.
+    pub const BYTES: Self = Self { is_plain: false, ..Self::SCALAR };
+    pub const UNKNOWN: Self = Self {
+        is_copy: false,
+        is_debug: false,
+        is_plain: false,
+        is_movable: false,
+        has_repr_align: true,
+    };
+
+    /// Makes these the traits of a type that also holds `part`.
+    pub fn include(&mut self, part: Self) {
+        self.is_copy &= part.is_copy;
+        self.is_debug &= part.is_debug;
+        self.is_plain &= part.is_plain;
+        self.is_movable &= part.is_movable;
+        self.has_repr_align |= part.has_repr_align;
+    }
+}
+
+#[derive(Default)]
+pub struct Layouts {
+    pub records: HashMap<Id, Layout>,
+    /// The traits of each record, the shared ones too.
+    pub traits: HashMap<Id, Traits>,
+}
+
+impl Layouts {
+    pub fn traits_of(&self, ty: &Type) -> Traits {
+        match &ty.without_extents().shape {
+            Shape::Record(tag) => self.traits.get(&tag.id).copied().unwrap_or(Traits::UNKNOWN),
+            _ => Traits::SCALAR,
+        }
+    }
+
+    /// Whether Rust passes the arguments and the result as C++ does.
+    pub fn is_plain(&self, signature: &Signature) -> bool {
+        signature.types().into_iter().all(|ty| self.traits_of(ty).is_plain)
+    }
+
+    /// Whether a pointer to such a function is a function pointer in Rust, and not just an address.
+    pub fn is_callable(&self, signature: &Signature) -> bool {
+        !signature.is_only_an_address && self.is_plain(signature)
+    }
+}
+
+/// A Rust struct or union whose fields lie where C++ has them.
+#[derive(Clone, Debug)]
+pub struct Layout {
+    pub slots: Vec<Slot>,
+    pub repr: Repr,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Repr {
+    C,
+    Packed(u64),
+    Aligned(u64),
+}
+
+/// One field in Rust.
+#[derive(Clone, Debug)]
+pub struct Slot {
+    pub name: String,
+    pub content: Content,
+    pub offset: u64,
+    pub size: u64,
+    /// It is wrapped in `__Unaligned`, because Rust would put it elsewhere.
+    pub is_unaligned: bool,
+    /// It is wrapped in `ManuallyDrop`, as a union's field must be unless it is `Copy`.
+    pub is_manually_dropped: bool,
+    pub docs: Docs,
+}
+
+#[derive(Clone, Debug)]
+pub enum Content {
+    Value(Type),
+    /// An `__IncompleteArrayField` of this element.
+    FlexibleArray(Type),
+    /// The storage of the run of bitfields with this number.
+    Bits(usize),
+    /// A field whose type Rust lacks, or data that C++ gives no name.
+    Bytes,
+    Padding,
+    /// The one byte of an empty struct.
+    Address,
+}
+
+#[derive(Default)]
+pub struct Generics {
+    /// The class templates that can be generic structs.
+    pub structs: HashMap<Id, GenericStruct>,
+    /// The records that are such a struct with arguments, as a `Shape::Applied`.
+    pub instances: HashMap<Id, Type>,
+}
+
+impl Generics {
+    /// Whether each class template in `ty` is a generic struct.
+    pub fn can_spell(&self, ty: &Type) -> bool {
+        let mut can = true;
+        ty.visit(&mut |part| {
+            can &= !matches!(&part.shape, Shape::Applied(id, _) if !self.structs.contains_key(id));
+        });
+        can
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct GenericStruct {
+    /// For each parameter, whether a value of it lies in the struct. Only those bound its traits.
+    pub holds: Vec<bool>,
+    pub is_debug: bool,
+    /// It has one `Default`, of zeros, for all arguments.
+    pub has_default: bool,
+}
+
+/// Connects a kernel template with these arguments to an instance.
+#[derive(Clone, Debug)]
+pub struct Implementation {
+    pub instance: Id,
+    pub arguments: Vec<Argument>,
+    /// The instance's parameters. Rust states those that the template leaves open.
+    pub parameters: Vec<Type>,
+}
+
+/// A library for rustc to link. In a package with a library target, cargo passes a build script's
+/// libraries to that target alone, and a binary or a test may include the declarations too.
+pub enum Link {
+    Archive(String),
+    Shared(String),
+    /// The C++ library, which only Linux needs to be told of.
+    CppRuntime {
+        name: String,
+        is_static: bool,
+    },
+}

@@ -1,0 +1,28 @@
+//! What a file declares, as plain data. Every other step works on these types.
+//!
+//! `read` fills in the facts. The few fields that say "chosen by `resolve`" start with their
+//! default, and hold how Rust will see those facts. Nothing here is finished Rust or C++.
+
+mod constants;
+mod decl;
+#[cfg(test)]
+pub mod examples;
+mod functions;
+mod id;
+mod keywords;
+mod library;
+mod records;
+mod tags;
+mod templates;
+mod types;
+
+pub use constants::*;
+pub use decl::*;
+pub use functions::*;
+pub use id::*;
+pub use keywords::*;
+pub use library::*;
+pub use records::*;
+pub use tags::*;
+pub use templates::*;
+pub use types::*;

@@ -1,0 +1,130 @@
+//! Structs, classes and unions.
+
+use nanoserde::{DeBin, SerBin};
+
+use super::{Docs, Extent, Id, Tag, Type};
+
+#[derive(Clone, Debug, SerBin, DeBin)]
+pub struct Record {
+    pub tag: Tag,
+    pub extent: Extent,
+    pub is_union: bool,
+    /// It holds no data, not even through a base.
+    pub is_empty: bool,
+    /// A library's class with a destructor, such as `std::string`. Its members are not read.
+    pub is_sealed: bool,
+    /// It has a pointer to virtual functions, or a base that could not be read.
+    pub has_hidden_data: bool,
+    /// A copy of its bytes is a copy of it.
+    pub is_copyable: bool,
+    pub has_destructor: bool,
+    /// In the order of their declarations.
+    pub members: Vec<Member>,
+    /// Those that hold data.
+    pub bases: Vec<Base>,
+    pub instance_of: Option<ClassInstance>,
+    /// Chosen by `resolve`: a field `T data[]` is an `__IncompleteArrayField<T>`, not a `[T; 0]`.
+    pub wraps_flexible_arrays: bool,
+}
+
+#[derive(Clone, Debug, SerBin, DeBin)]
+pub enum Member {
+    Field(Field),
+    /// An anonymous struct or union. The field's name is empty.
+    Anonymous(Field),
+    /// A run of adjacent bitfields.
+    Bits(Vec<Bitfield>),
+}
+
+#[derive(Clone, Debug, SerBin, DeBin)]
+pub struct Field {
+    pub name: String,
+    /// `None` if Rust has no such type, and gets the bytes.
+    pub ty: Option<Type>,
+    pub offset: u64,
+    pub extent: Extent,
+    pub is_private: bool,
+    pub is_reference: bool,
+    pub docs: Docs,
+}
+
+#[derive(Clone, Debug, SerBin, DeBin)]
+pub struct Bitfield {
+    /// Empty if it is only padding.
+    pub name: String,
+    /// `None` if Rust gets no accessors.
+    pub ty: Option<Type>,
+    pub is_const: bool,
+    /// These two count bits.
+    pub offset: u64,
+    pub width: u32,
+    /// The number of its run among the record's, from 1.
+    pub run: usize,
+    pub docs: Docs,
+}
+
+#[derive(Clone, Debug, SerBin, DeBin)]
+pub struct Base {
+    /// Its place in the list of bases, from 0.
+    pub number: usize,
+    pub ty: Type,
+    pub extent: Extent,
+    /// `None` if it has no field through which C++ could tell, as for a virtual base.
+    pub offset: Option<u64>,
+    /// The fields that C++ can name through the derived record, with their offsets in that one.
+    pub inherited: Vec<Field>,
+}
+
+/// Says that a record was made from the primary definition of a class template.
+#[derive(Clone, Debug, SerBin, DeBin)]
+pub struct ClassInstance {
+    pub template: Id,
+    /// One for each of `ClassTemplate::parameters`.
+    pub arguments: Vec<Type>,
+}
+
+impl Record {
+    /// Its own fields and anonymous members.
+    pub fn fields(&self) -> impl Iterator<Item = &Field> {
+        self.members.iter().filter_map(|member| match member {
+            Member::Field(field) | Member::Anonymous(field) => Some(field),
+            Member::Bits(_) => None,
+        })
+    }
+
+    /// The types of its fields, and of the bases that Rust gets.
+    pub fn types(&self) -> Vec<&Type> {
+        let bases = self.bases.iter().filter(|base| base.offset.is_some());
+        self.fields().flat_map(|field| &field.ty).chain(bases.map(|base| &base.ty)).collect()
+    }
+}
+
+/// A record's `T()`, which is Rust's `Default`.
+#[derive(Clone, Debug, SerBin, DeBin)]
+pub struct Constructor {
+    pub tag: Tag,
+    pub construction: Construction,
+}
+
+impl Constructor {
+    /// The way round one that is left out.
+    pub const HELP: &str = "have a C++ function make the value, or use `std::mem::zeroed`";
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, SerBin, DeBin)]
+pub enum Construction {
+    /// C++ makes all zeros.
+    Trivial,
+    /// C++ runs initialisers or a constructor.
+    Runs,
+    /// C++ has no `T()`, so Rust makes all zeros.
+    Absent,
+}
+
+/// A record's named bitfields. C++ has no constant that tells where one lies, so Rust calls
+/// accessors that nvcc compiles.
+#[derive(Clone, Debug, SerBin, DeBin)]
+pub struct Bitfields {
+    pub tag: Tag,
+    pub fields: Vec<Bitfield>,
+}

@@ -1,0 +1,99 @@
+//! Templates that Rust's generics may be able to follow, and the instances of kernel templates.
+
+use nanoserde::{DeBin, SerBin};
+
+use super::{Docs, Function, Id, Reason, Type};
+
+/// A class template that is only a list of fields.
+#[derive(Clone, Debug, SerBin, DeBin)]
+pub struct ClassTemplate {
+    /// The names of the parameters that its fields use. All are types.
+    pub parameters: Vec<String>,
+    pub fields: Vec<TemplateField>,
+    /// Whatever its arguments are, `T()` does more than make zeros.
+    pub has_initialisers: bool,
+    /// Chosen by `resolve`: it has a field `_phantom_0` for its first parameter, and so on.
+    pub has_phantoms: bool,
+}
+
+impl ClassTemplate {
+    /// Why the template of this name is no generic struct.
+    pub fn mismatch(name: &str) -> Reason {
+        let flat = name.replace("::", "_");
+        Reason::new(
+            "it is a template that Rust's generics do not match",
+            format!(
+                "use a typedef of an instance, or the instance's own name: `{name}<float, 4>` is `{flat}_float_4`"
+            ),
+        )
+    }
+}
+
+#[derive(Clone, Debug, SerBin, DeBin)]
+pub struct TemplateField {
+    pub name: String,
+    pub ty: Type,
+    pub docs: Docs,
+}
+
+#[derive(Clone, Debug, SerBin, DeBin)]
+pub struct KernelTemplate {
+    pub generics: Vec<TemplateParameter>,
+    pub parameters: Vec<KernelParameter>,
+}
+
+#[derive(Clone, Debug, SerBin, DeBin)]
+pub struct TemplateParameter {
+    /// Empty if it has none.
+    pub name: String,
+    /// The type of a parameter that is a number. `None` for one that is a type.
+    pub constant: Option<Type>,
+}
+
+#[derive(Clone, Debug, SerBin, DeBin)]
+pub struct KernelParameter {
+    pub name: String,
+    /// `None` if Rust cannot derive it from the template's arguments, so each instance states it.
+    pub ty: Option<Type>,
+}
+
+impl KernelTemplate {
+    pub fn types(&self) -> Vec<&Type> {
+        self.parameters.iter().flat_map(|parameter| &parameter.ty).collect()
+    }
+}
+
+#[derive(Clone, Debug, SerBin, DeBin)]
+pub struct Instance {
+    pub kernel: Function,
+    pub template: Id,
+    pub template_name: String,
+    /// Each argument as a word for the instance's plain name, unless one has no such word.
+    pub words: Option<Vec<String>>,
+    /// `None` if Rust's generics cannot spell one of them.
+    pub arguments: Option<Vec<Argument>>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, SerBin, DeBin)]
+pub enum Argument {
+    Type(Type),
+    Integer(i128),
+}
+
+impl Argument {
+    pub fn ty(&self) -> Option<&Type> {
+        if let Self::Type(ty) = self { Some(ty) } else { None }
+    }
+}
+
+/// A function template's instance in an object file.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, SerBin, DeBin)]
+pub struct InstanceSymbol {
+    /// As in `ns::reduce`.
+    pub template: String,
+    /// As in `<float, 256>`. `None` if the symbol could not be read that far.
+    pub arguments: Option<String>,
+    /// As in `(float*, int)`, likewise.
+    pub parameters: Option<String>,
+    pub symbol: String,
+}

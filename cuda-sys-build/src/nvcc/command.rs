@@ -1,0 +1,209 @@
+//! nvcc's command line.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use super::host::Host;
+use super::{architectures, diagnostics};
+use crate::error::Result;
+use crate::jobs;
+use crate::settings::Settings;
+use crate::system::{self, digest, shell_safe, variable, version_of, words_of};
+use crate::toolkit::Toolkit;
+
+/// Variables that nvcc or the host compiler read by themselves.
+const VARIABLES: [&str; 8] = [
+    "NVCC_CCBIN",
+    "NVCC_PREPEND_FLAGS",
+    "NVCC_APPEND_FLAGS",
+    "INCLUDES",
+    "CUDAFE_FLAGS",
+    "PTXAS_FLAGS",
+    "CPATH",
+    "CPLUS_INCLUDE_PATH",
+];
+
+const CCBIN: [&str; 2] = ["-ccbin", "--compiler-bindir"];
+
+pub struct Nvcc {
+    program: PathBuf,
+    /// A program that runs nvcc, such as ccache, with its arguments.
+    launcher: Vec<String>,
+    pub host: Host,
+    args: Vec<String>,
+    architectures: Architectures,
+    is_relocatable: bool,
+    /// Changes with anything but the files that decides what nvcc makes.
+    pub key: String,
+}
+
+/// The flags that name the GPU architectures.
+#[derive(Hash)]
+struct Architectures {
+    compiling: Vec<String>,
+    linking: Vec<String>,
+}
+
+/// How a run of nvcc ended.
+pub struct Run {
+    pub is_ok: bool,
+    /// What it printed, without colours.
+    pub output: String,
+}
+
+/// The value of the last of these options, in either of nvcc's two spellings.
+fn option<'a>(flags: &'a [String], names: &[&str]) -> Option<&'a str> {
+    flags.iter().enumerate().rev().find_map(|(index, flag)| match flag.split_once('=') {
+        Some((name, value)) => names.contains(&name).then_some(value),
+        None => {
+            names.contains(&flag.as_str()).then(|| flags.get(index + 1).map_or("", String::as_str))
+        }
+    })
+}
+
+impl Nvcc {
+    pub fn new(settings: &Settings, toolkit: &Toolkit) -> Result<Self> {
+        let program = toolkit.nvcc()?;
+        let of_variable = |name: &str| words_of(name).map(Option::unwrap_or_default);
+        let (before, after) =
+            (of_variable("NVCC_PREPEND_FLAGS")?, of_variable("NVCC_APPEND_FLAGS")?);
+        // All that the user gives nvcc, in the order in which it reads them.
+        let given = [before, settings.flags.clone(), after].concat();
+
+        let named = option(&given, &CCBIN).map(str::to_owned).or_else(|| variable("NVCC_CCBIN"));
+        let host = Host::new(named.as_deref().map(Path::new))?;
+        let mut args = arguments(settings, &given, &host)?;
+        let architectures = Architectures::new(settings, &given, &mut args)?;
+        let is_relocatable = settings.relocatable_device_code;
+        let key = digest((
+            (&args, &architectures, is_relocatable, VARIABLES.map(variable)),
+            (tool_versions(&program, &host, toolkit), toolkit.version, named_files(&given)),
+        ));
+
+        let launcher = variable("CMAKE_CUDA_COMPILER_LAUNCHER").unwrap_or_default();
+        let launcher = launcher.split(';').map(str::trim).filter(|word| !word.is_empty());
+        let launcher = launcher.map(str::to_owned).collect();
+        Ok(Self { program, launcher, host, args, architectures, is_relocatable, key })
+    }
+
+    fn command(&self, launcher: &[String], architectures: &[String]) -> Command {
+        let mut words = launcher.iter().map(PathBuf::from).chain([self.program.clone()]);
+        let mut command = Command::new(words.next().expect("nvcc at least"));
+        command.args(words).args(architectures).args(&self.args);
+        // The host compiler's messages are traced to their checks by their English words.
+        command.envs(self.host.environment.iter().cloned()).env("LANGUAGE", "C");
+        command
+    }
+
+    fn compiling(&self, launcher: &[String]) -> Command {
+        let mut command = self.command(launcher, &self.architectures.compiling);
+        command.args(self.is_relocatable.then_some("-rdc=true")).arg("-c");
+        command
+    }
+
+    /// The commands that nvcc would run to compile a file of this name, or its complaint.
+    pub fn plan(&self, name: &str) -> Result<Run> {
+        run(self.compiling(&[]).args(["--dryrun", name, "-o", "cuda_sys.o"]), false)
+    }
+
+    /// Compiles `source` into a `.o` beside it, and lists the files that it read in a `.d`.
+    pub fn compile(&self, source: &Path, device_passes: usize) -> Result<Run> {
+        let mut command = self.compiling(&self.launcher);
+        // A launcher's cache would take each number of threads for another command.
+        let has_launcher = !self.launcher.is_empty();
+        let jobs = jobs::spare(if has_launcher { 0 } else { device_passes.saturating_sub(1) });
+        if !jobs.is_empty() && option(&self.args, &["-t", "--threads"]).is_none() {
+            command.arg(format!("--threads={}", jobs.len() + 1));
+        }
+        command.args(["-MD", "-MT", "object", "-MF"]).arg(source.with_extension("d"));
+        command.arg("-o").arg(source.with_extension("o")).arg(source);
+        run(&mut command, has_launcher)
+    }
+
+    /// `folder` holds the device runtime, which kernels that launch kernels need.
+    pub fn link_device_code(&self, objects: &[&Path], folder: &Path, linked: &Path) -> Result<Run> {
+        let mut command = self.command(&[], &self.architectures.linking);
+        command.current_dir(folder).args(["-dlink", "-L.", "-o"]).arg(linked).args(objects);
+        run(&mut command, false)
+    }
+}
+
+/// All but the architectures and the files. `given` are the user's own flags.
+fn arguments(settings: &Settings, given: &[String], host: &Host) -> Result<Vec<String>> {
+    let mut args = Vec::new();
+    if option(given, &CCBIN).is_none() {
+        args.extend(["-ccbin".to_owned(), shell_safe(&host.program)?]);
+    }
+    if let (Some(year), None) = (&host.standard, option(given, &["-std", "--std"])) {
+        args.push(format!("-std=c++{year}"));
+    }
+    if settings.per_thread_default_stream {
+        args.push("--default-stream=per-thread".to_owned());
+    }
+    // nvcc splits at commas outside quotes, and its own `-I` also garbles apostrophes.
+    let folders = settings.includes.iter().map(|folder| format!("-I{}", folder.display()));
+    for flag in folders.chain(host.flags.iter().cloned()) {
+        args.extend(["-Xcompiler".to_owned(), format!("\"{}\"", shell_safe(flag.as_ref())?)]);
+    }
+    args.extend(settings.flags.iter().cloned());
+    for flag in settings.flags.iter().filter(|flag| is_library(flag)) {
+        println!(
+            "cargo::warning=`flag({flag:?})` has no effect, since cargo does the linking: use `library` or `other_library`, or print `cargo::rustc-link-lib=NAME`"
+        );
+    }
+    Ok(args)
+}
+
+impl Architectures {
+    /// Takes a `-dlto` out of `args` if it must be said in another way.
+    fn new(settings: &Settings, given: &[String], args: &mut Vec<String>) -> Result<Self> {
+        const OPTIONS: [&str; 4] = ["-arch", "--gpu-architecture", "-gencode", "--generate-code"];
+        let flags = match (&settings.architectures, variable("CUDAARCHS")) {
+            (Some(list), _) => architectures::flags(list, "the list given to `architectures`")?,
+            (None, Some(list)) => architectures::flags(&list, "CUDAARCHS")?,
+            // nvcc would refuse or add to the user's own choice.
+            _ if option(given, &OPTIONS).is_some() => Vec::new(),
+            // In 12.8 and 12.9, that set includes architectures that nvcc warns about.
+            _ => vec!["-arch=all-major".to_owned(), "-Wno-deprecated-gpu-targets".to_owned()],
+        };
+        let is_lto = |flag: &String| flag == "-dlto" || flag == "--dlink-time-opt";
+        if !args.iter().any(is_lto) || !flags.iter().any(|flag| flag.starts_with("-gencode")) {
+            return Ok(Self { compiling: flags.clone(), linking: flags });
+        }
+        args.retain(|flag| !is_lto(flag));
+        let compiling = architectures::for_link_time_optimisation(&flags);
+        Ok(Self { compiling, linking: [flags, vec!["-dlto".to_owned()]].concat() })
+    }
+}
+
+fn tool_versions(nvcc: &Path, host: &Host, toolkit: &Toolkit) -> String {
+    let bin = toolkit.root.join("bin");
+    let tools = [nvcc.to_owned(), bin.join("ptxas"), toolkit.root.join("nvvm/bin/cicc")];
+    let tools = tools.into_iter().chain(system::locate(&host.program, &bin));
+    digest(tools.map(|path| (version_of(&path), path.canonicalize().ok())).collect::<Vec<_>>())
+}
+
+/// Stands for the contents of the files that flags name, since those may hold more flags.
+fn named_files(flags: &[String]) -> String {
+    let named = flags.iter().flat_map(|flag| flag.split(['=', ',', '@'])).map(Path::new);
+    let files = named.filter(|path| path.is_file()).inspect(|path| system::watch(path));
+    digest(files.map(|path| std::fs::read(path).ok()).collect::<Vec<_>>())
+}
+
+fn is_library(flag: &str) -> bool {
+    let is_other = ["-lineinfo", "-lib", "-link", "-ldir", "-lto", "-ltoir"]
+        .contains(&flag.split('=').next().unwrap_or(flag));
+    flag.starts_with("-l") && !is_other || flag.split('=').next() == Some("--library")
+}
+
+fn run(command: &mut Command, has_launcher: bool) -> Result<Run> {
+    let help = match has_launcher {
+        true => {
+            "install the program that CMAKE_CUDA_COMPILER_LAUNCHER names, or unset that; `;` separates its arguments"
+        }
+        false => "set CUDA_PATH to a toolkit for this machine",
+    };
+    let output = system::run(command, help)?;
+    let text = String::from_utf8_lossy(&[output.stderr, output.stdout].concat()).into_owned();
+    Ok(Run { is_ok: output.status.success(), output: diagnostics::without_colours(text) })
+}

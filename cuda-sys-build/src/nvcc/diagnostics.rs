@@ -1,0 +1,165 @@
+//! What nvcc and the tools that it runs print: split up, so that each message can be shown once,
+//! and those about generated code can be traced to an item.
+
+use std::path::Path;
+
+use regex::Regex;
+
+use crate::error::Error;
+use crate::toolkit::Toolkit;
+
+#[derive(Default)]
+pub struct Message {
+    pub text: String,
+    /// The line that says `error` or `warning`.
+    pub head: String,
+}
+
+impl Message {
+    pub fn is_error(&self) -> bool {
+        is_error(&self.head)
+    }
+
+    /// The head without its place and severity.
+    pub fn summary(&self) -> &str {
+        let rest = self.head.split_once("error").map_or(&*self.head, |(_, rest)| rest);
+        rest.split_once(": ").map_or(rest, |(_, summary)| summary)
+    }
+
+    /// A line of `file` that it points at, or that a template was instantiated from.
+    pub fn line_in(&self, file: &Path) -> Option<usize> {
+        let name = file.file_name()?.to_str()?;
+        let number = |text: &str| {
+            text[..text.find(|c: char| !c.is_ascii_digit()).unwrap_or(text.len())].parse().ok()
+        };
+        self.text.lines().filter(|line| !is_include_trail(line)).find_map(|line| {
+            let (before, after) = line.split_once(name)?;
+            number(after.trim_start_matches(['(', ':']))
+                .or_else(|| number(before.rsplit_once("at line ")?.1))
+        })
+    }
+
+    /// Whether it says that a name is not declared. A missing field is another matter.
+    pub fn is_about_unknown_name(&self) -> bool {
+        let wordings = ["is undefined", "the global scope has no", "namespace \""];
+        wordings.iter().any(|words| self.summary().contains(words))
+    }
+
+    /// Whether the user's code would get this error without any generated code after it. The
+    /// front end reports in order, apart from what it puts off until something is used.
+    pub fn is_surely_the_users(&self) -> bool {
+        let is_front_end =
+            self.head.contains("): error") || self.head.contains("catastrophic error");
+        let is_other =
+            ["fatal error", "nvcc ", "ptxas", "#error"].iter().any(|word| self.head.contains(word));
+        is_front_end && !self.text.contains("detected during") && !self.head.contains("referenced")
+            || is_other
+    }
+}
+
+fn is_error(line: &str) -> bool {
+    [": error", " error:", " error  ", " fatal  ", ": Error:"]
+        .iter()
+        .any(|word| line.contains(word))
+}
+
+fn is_include_trail(line: &str) -> bool {
+    line.starts_with("In file included from") || line.trim_start().starts_with("from ")
+}
+
+/// Flags such as `-fdiagnostics-color=always` put a terminal's colours and links into the output.
+pub fn without_colours(output: String) -> String {
+    if !output.contains('\x1b') {
+        return output;
+    }
+    let sequence = Regex::new(r"\x1b\[[0-9;]*[A-Za-z]|\x1b\][^\x07\x1b]*(\x07|\x1b\\)");
+    sequence.expect("it is valid").replace_all(&output, "").into_owned()
+}
+
+/// Each distinct message, without the lines that mention `wrapper`, the file that nvcc was given.
+pub fn split(output: &str, wrapper: &Path) -> Vec<Message> {
+    let wrapper = wrapper.file_name().unwrap_or_default().to_string_lossy();
+    let mut messages = vec![Message::default()];
+    for line in output.lines() {
+        let is_noise = line.trim().is_empty()
+            || line.starts_with("Remark: ")
+            || line.contains(" detected in the compilation of ")
+            || is_include_trail(line) && line.contains(&*wrapper);
+        if is_noise {
+            continue;
+        }
+        // gcc says where it is before it says what is wrong; nvcc's own front end, afterwards.
+        let is_indented = line.starts_with(' ');
+        let is_head = !is_indented
+            && (is_error(line)
+                || [": warning", " warning ", ": remark"].iter().any(|word| line.contains(word)));
+        let is_lead = line.starts_with("In ")
+            || !is_indented && (line.contains(": In ") || line.contains(": At "));
+        if (is_head || is_lead) && messages.last().is_some_and(|last| !last.head.is_empty()) {
+            messages.push(Message::default());
+        }
+        let last = messages.last_mut().expect("never empty");
+        last.text += &format!("{line}\n");
+        if is_head {
+            last.head = line.to_owned();
+        }
+    }
+    let mut seen = std::collections::HashSet::new();
+    messages.retain(|message| !message.text.is_empty() && seen.insert(message.text.clone()));
+    messages
+}
+
+/// `task` completes "nvcc could not …". `glibc` finds the version of the C library's headers.
+pub fn failure(
+    task: &str,
+    text: &str,
+    toolkit: &Toolkit,
+    glibc: impl Fn() -> Option<String>,
+) -> Error {
+    let headline = text.lines().find(|line| is_error(line));
+    let (major, minor) = toolkit.version;
+    let has = |words: &str| text.contains(words);
+    if has("exception specification is incompatible")
+        && has("mathcalls.h")
+        && let Some(glibc) = glibc()
+    {
+        let cause = format!(
+            "CUDA {major}.{minor} is too old for the headers of glibc {glibc}: both declare the same math functions"
+        );
+        let help = "use CUDA 13.2 or later: in a checkout of cuda-sys, `export CUDA_PATH=$(scripts/toolkit 13.5)`. \
+                    For a driver or a card that needs CUDA 12, `scripts/toolkit 12.9-gcc` has its own compiler and headers";
+        return Error::new(format!("{cause}\n{}", headline.unwrap_or_default()), help)
+            .with_headline(Some(&cause));
+    }
+    let help = if has("Unsupported gpu architecture") {
+        "remove it from CUDAARCHS or `architectures`; `nvcc --list-gpu-arch` shows what this toolkit supports"
+    } else if has("host compiler") {
+        "install a C++ compiler that this nvcc supports (`g++`), and name it with NVCC_CCBIN or CXX"
+    } else if has("Unresolved extern function") {
+        "to call a `__device__` function in another file, use `relocatable_device_code(true)`"
+    } else if has("linker library load error") {
+        "`-dlto` needs nvvm/lib64/libnvvm.so, which pip's toolkit lacks: use conda's or NVIDIA's installer's"
+    } else if has("Undefined reference to") {
+        "add the file that defines it to the same `Build`: device code is linked for each library"
+    } else if has("separate compilation") || has("only allowed on the compute_35") {
+        "to launch a kernel from a kernel, use `relocatable_device_code(true)`"
+    } else {
+        "mend what nvcc reports above"
+    };
+    Error::new(format!("nvcc could not {task}:\n{text}"), help).with_headline(headline)
+}
+
+#[test]
+fn messages_are_traced_to_generated_lines() {
+    let output = "\
+a.cu(3): warning #177-D: idle\n    int idle;\n\nRemark: suppress it\n\n\
+a.cu(3): warning #177-D: idle\n    int idle;\n\n\
+p.h(9): error: static assertion failed\n          detected during instantiation at line 12 of /o/checks.h\n\
+In file included from /o/w.cu:2:\n/o/checks.h: In function 'f':\n/o/checks.h:7:1: error: bad\n\
+1 error detected in the compilation of \"/o/w.cu\".\n";
+    let messages = split(output, Path::new("/o/w.cu"));
+    let facts: Vec<_> =
+        messages.iter().map(|m| (m.is_error(), m.line_in(Path::new("checks.h")))).collect();
+    assert_eq!(facts, [(false, None), (true, Some(12)), (true, Some(7))]);
+    assert!(messages.iter().all(|message| !message.text.contains("w.cu")));
+}

@@ -1,0 +1,16 @@
+//! nvcc's flags, its runs and its messages, and how it reads a file.
+
+mod architectures;
+mod clang_args;
+mod command;
+pub mod diagnostics;
+mod dialect;
+mod host;
+mod plan;
+
+pub use command::Nvcc;
+pub use dialect::{Dialect, Language};
+pub use host::cc_error;
+
+const INSTALL_COMPILER: &str =
+    "install a C++ compiler that this nvcc supports (`g++`), and name it with NVCC_CCBIN or CXX";

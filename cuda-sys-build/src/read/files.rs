@@ -1,0 +1,92 @@
+//! The files of one parse: whose they are, and where in the text each is included.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+
+use super::clang::{File, Location, Unit};
+use super::request::{Request, Scope};
+use crate::model::Place;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Origin {
+    /// A generated file, or one that is not the library's.
+    Foreign,
+    /// One of the user's files, of which Rust gets nothing.
+    Unlisted,
+    /// The number is its place in the list of headers.
+    Listed(u32),
+}
+
+struct Facts {
+    origin: Origin,
+    /// As messages show it.
+    name: String,
+    real_path: PathBuf,
+}
+
+pub struct Files<'u> {
+    request: &'u Request<'u>,
+    crate_folder: PathBuf,
+    /// For each file, the start of its declarations' `Place::path`.
+    paths: HashMap<File<'u>, Vec<u32>>,
+    facts: HashMap<Option<File<'u>>, Facts>,
+}
+
+impl<'u> Files<'u> {
+    pub fn new(unit: &'u Unit, request: &'u Request<'u>) -> Self {
+        let mut paths = HashMap::new();
+        for inclusion in unit.inclusions() {
+            paths.entry(inclusion.file).or_insert(inclusion.path);
+        }
+        let crate_folder = std::env::current_dir().unwrap_or_default();
+        Self { request, crate_folder, paths, facts: HashMap::new() }
+    }
+
+    pub fn origin(&mut self, location: Location<'u>) -> Origin {
+        self.facts(location).origin
+    }
+
+    pub fn real_path(&mut self, location: Location<'u>) -> &Path {
+        &self.facts(location).real_path
+    }
+
+    /// See `Place::path`.
+    pub fn path(&self, location: Location<'u>) -> Vec<u32> {
+        let includes = location.file.and_then(|file| self.paths.get(&file));
+        includes.into_iter().flatten().copied().chain([location.offset]).collect()
+    }
+
+    pub fn place(&mut self, location: Location<'u>) -> Place {
+        let path = self.path(location);
+        let facts = self.facts(location);
+        let listed_as = if let Origin::Listed(number) = facts.origin { Some(number) } else { None };
+        Place { file: facts.name.clone(), line: location.line, path, listed_as }
+    }
+
+    fn facts(&mut self, location: Location<'u>) -> &Facts {
+        self.facts.entry(location.file).or_insert_with(|| {
+            let path = PathBuf::from(location.file.map(File::name).unwrap_or_default());
+            let real_path = path.canonicalize().unwrap_or_default();
+            let shown = path.strip_prefix(&self.crate_folder).unwrap_or(&path);
+            Facts {
+                origin: origin(self.request, &path, &real_path),
+                name: shown.components().collect::<PathBuf>().display().to_string(),
+                real_path,
+            }
+        })
+    }
+}
+
+fn origin(request: &Request, path: &Path, real_path: &Path) -> Origin {
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    match request.scope {
+        _ if name.is_empty() || path.starts_with(request.scratch) => Origin::Foreign,
+        Scope::Source => Origin::Listed(0),
+        Scope::Library(prefix) if name.starts_with(prefix) => Origin::Listed(0),
+        Scope::Library(_) => Origin::Foreign,
+        Scope::Headers(headers) => {
+            let number = headers.iter().position(|header| header == real_path);
+            number.map_or(Origin::Unlisted, |number| Origin::Listed(number as u32))
+        }
+    }
+}

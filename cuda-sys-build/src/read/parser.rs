@@ -1,0 +1,112 @@
+//! Parses a file as nvcc's host pass sees it, until the reader has no more questions.
+
+use std::path::Path;
+use std::time::SystemTime;
+
+use super::clang::{Clang, Purpose};
+use super::questions::Questions;
+use super::reader::{Pass, Reader, Reading};
+use super::request::Request;
+use crate::cache::{self, Inputs};
+use crate::error::Result;
+use crate::system::{self, digest, version_of};
+
+/// Turns CUDA's specifiers into annotations, which libclang reports.
+const CUDA: &str = r#"#include <cuda_runtime.h>
+#undef __location__
+#define __location__(where) __attribute__((annotate("cuda " #where)))
+#undef __noinline__
+#define __noinline__
+"#;
+
+/// Each round follows pointers to one more level of template instances. Real code needs a few,
+/// but `template <int N> struct List { List<N + 1> *next; }` has no end.
+const ROUNDS_OF_INSTANCES: usize = 24;
+
+pub struct Parser {
+    clang: Clang,
+    args: Vec<String>,
+}
+
+impl Parser {
+    /// `args` make libclang see the macros and include folders that the compiler sees.
+    pub fn new(clang: &Clang, args: &[String]) -> Self {
+        let own = ["-w", "-ferror-limit=0", "-fno-access-control", "-fno-spell-checking"];
+        Self { clang: clang.clone(), args: [args, &own.map(String::from)].concat() }
+    }
+
+    /// Precompiles the headers that nvcc puts before every CUDA file, which are most of a small
+    /// one. The files in `folder` are kept for as long as `key` and those headers stay the same.
+    pub fn add_cuda_headers(&mut self, folder: &Path, key: &str, toolkit: &Path) -> Result<()> {
+        let file = |extension: &str| folder.join("cuda").with_extension(extension);
+        let (source, header, record) = (file("h"), file("pch"), file("inputs"));
+        let library = self.clang.path();
+        let key = digest((CUDA, &self.args, library, version_of(library), key));
+        let is_fresh = cache::load(&record, &key).is_some_and(|inputs: Inputs| inputs.are_same());
+        if !is_fresh || !header.exists() {
+            cache::forget(&record)?;
+            system::write(&source, CUDA)?;
+            let start = SystemTime::now();
+            let args = [&self.args[..], &["-xc++-header".to_owned()]].concat();
+            let unit = self.clang.parse(&source, CUDA, &args, Purpose::Precompile)?;
+            unit.save(&header)?;
+            let files = unit.inclusions().into_iter().map(|included| included.file.name().into());
+            cache::save(&record, &key, &Inputs::new(files, start, toolkit))?;
+        }
+        self.args.extend(["-include-pch".to_owned(), header.display().to_string()]);
+        for flag in ["-fallow-pch-with-compiler-errors", "-fno-validate-pch"] {
+            self.args.extend(["-Xclang", flag].map(String::from));
+        }
+        Ok(())
+    }
+
+    /// Adds the user's `-include` flags, which come after CUDA's headers.
+    pub fn add_forced_includes(&mut self, flags: &[String]) {
+        self.args.extend_from_slice(flags);
+    }
+
+    /// `includes` is the text that includes the user's file. `questions` are those of the last
+    /// reading, which mostly saves a parse, and become those of this one.
+    pub fn read(
+        &self,
+        includes: &str,
+        request: &Request,
+        questions: &mut Questions,
+    ) -> Result<Reading> {
+        let read = |questions: &Questions, args: &[String], round: usize| {
+            let args = [args, &["-xc++".to_owned()]].concat();
+            let text = format!("{includes}{}", questions.code());
+            let main = request.scratch.join("questions.cpp");
+            let unit = self.clang.parse(&main, &text, &args, Purpose::Read)?;
+            let pass = Pass { args: &args, may_instantiate: round < ROUNDS_OF_INSTANCES };
+            Ok(Reader::read(&unit, request, &pass))
+        };
+        if questions.is_empty() && !request.scope.is_library() {
+            // Without the system's headers, a parse is quick and still foresees most questions.
+            *questions = read(questions, &self.without_system_folders(), 0)?.questions;
+        }
+        let mut round = 0;
+        loop {
+            round += 1;
+            let mut reading = read(questions, &self.args, round)?;
+            let asked = std::mem::take(&mut reading.questions);
+            if questions.includes(&asked) {
+                // Otherwise, each build would follow an endless chain further than the last.
+                *questions = if reading.warnings.is_empty() { asked } else { Questions::default() };
+                return Ok(reading);
+            }
+            questions.extend(asked);
+        }
+    }
+
+    fn without_system_folders(&self) -> Vec<String> {
+        let (mut kept, mut args) = (Vec::new(), self.args.iter());
+        while let Some(arg) = args.next() {
+            match arg.as_str() {
+                "-isystem" | "-idirafter" => drop(args.next()),
+                _ => kept.push(arg.clone()),
+            }
+        }
+        kept
+    }
+}

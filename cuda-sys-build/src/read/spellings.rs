@@ -1,0 +1,63 @@
+//! C++ names, from what libclang prints.
+
+use clang_sys::*;
+
+use super::clang::{Cursor, Ty};
+
+pub const RECORDS: [CXCursorKind; 3] =
+    [CXCursor_StructDecl, CXCursor_ClassDecl, CXCursor_UnionDecl];
+
+pub fn is_record(cursor: Cursor) -> bool {
+    RECORDS.contains(&cursor.kind())
+}
+
+/// Whether it can be part of an identifier or a number.
+pub fn is_word(c: char) -> bool {
+    c.is_ascii_alphanumeric() || c == '_' || c == '$' || !c.is_ascii()
+}
+
+pub fn words(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|c| !is_word(c)).filter(|word| !word.is_empty())
+}
+
+/// Members of an unnamed namespace are named as if it were not there.
+pub fn visible(spelling: &str) -> String {
+    spelling.replace("(anonymous namespace)::", "")
+}
+
+/// A type as C++ code can write it, without its qualifiers.
+pub fn unqualified(ty: Ty) -> String {
+    let spelling = visible(&ty.canonical().spelling());
+    spelling.trim_start_matches("const ").trim_start_matches("volatile ").to_owned()
+}
+
+pub fn is_spellable(spelling: &str) -> bool {
+    !["(unnamed", "(anonymous", "(lambda"].iter().any(|word| spelling.contains(word))
+}
+
+/// The name with its namespaces and classes, as C++ code can write it.
+pub fn qualified(cursor: Cursor) -> String {
+    scope(cursor) + &cursor.name()
+}
+
+/// The namespaces and classes around it, each with `::`.
+pub fn scope(cursor: Cursor) -> String {
+    let Some(parent) = cursor.parent() else { return String::new() };
+    match parent.kind() {
+        _ if is_record(parent) => unqualified(parent.ty()) + "::",
+        CXCursor_Namespace if !parent.is_unnamed() && !parent.is_inline_namespace() => {
+            qualified(parent) + "::"
+        }
+        _ => scope(parent),
+    }
+}
+
+/// The types of a function's parameters, as in `float, const int *`.
+pub fn overload(function: Ty) -> String {
+    let parameters = function.canonical().parameters();
+    visible(&parameters.iter().map(|ty| ty.spelling()).collect::<Vec<_>>().join(", "))
+}
+
+pub fn is_operator(name: &str) -> bool {
+    name.strip_prefix("operator").is_some_and(|rest| rest.starts_with(|c| !is_word(c)))
+}

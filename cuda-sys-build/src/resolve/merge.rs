@@ -1,0 +1,149 @@
+//! Makes one list of the declarations of all files. What the files disagree on is left out.
+
+use std::collections::{HashMap, HashSet};
+
+use super::agreement::agree;
+use crate::model::{Body, Decl, Id, Kind, Namespace, Reason, Role, Variable};
+
+const APART: &str =
+    "give each program a `Build` and a library of its own, or rename one of the two";
+
+pub struct File {
+    /// As the user wrote it.
+    pub name: String,
+    pub decls: Vec<Decl>,
+}
+
+/// One file's declaration of an entity.
+struct Version {
+    file: usize,
+    decl: Decl,
+}
+
+/// All the versions of one entity.
+struct Group<'a> {
+    versions: Vec<Version>,
+    file_names: &'a [String],
+}
+
+/// The result is in the order in which the declarations were first read.
+pub fn merge(files: Vec<File>, duplicates: &HashSet<String>) -> Vec<Decl> {
+    let file_names: Vec<String> = files.iter().map(|file| file.name.clone()).collect();
+    let (mut groups, mut index) = (Vec::new(), HashMap::<Id, usize>::new());
+    for (file, File { decls, .. }) in files.into_iter().enumerate() {
+        for mut decl in decls {
+            decl.place.path.insert(0, file as u32);
+            let at = *index.entry(decl.id).or_insert_with(|| {
+                groups.push(Group { versions: Vec::new(), file_names: &file_names });
+                groups.len() - 1
+            });
+            groups[at].versions.push(Version { file, decl });
+        }
+    }
+    groups.into_iter().map(|group| group.merge(duplicates)).collect()
+}
+
+impl Group<'_> {
+    fn merge(mut self, duplicates: &HashSet<String>) -> Decl {
+        let at = self.best();
+        let chosen = &self.versions[at];
+        let reason = self
+            .left_out_elsewhere(&chosen.decl)
+            .or_else(|| self.disagreement(chosen))
+            .or_else(|| self.several_definitions(&chosen.decl, duplicates))
+            .or_else(|| self.different_bodies());
+
+        let first_path = self.versions[0].decl.place.path.clone();
+        let mut decl = self.versions.remove(at).decl;
+        decl.place.path = first_path;
+        for Version { decl: other, .. } in &self.versions {
+            decl.role = decl.role.max(other.role);
+            decl.claim.turn = decl.claim.turn.into_iter().chain(other.claim.turn).min();
+            decl.docs.complete(&other.docs);
+        }
+        decl.left_out = decl.left_out.or(reason);
+        decl
+    }
+
+    /// The first definition, or else the first declaration.
+    fn best(&self) -> usize {
+        // An unlisted function or variable is there only to be compared.
+        let is_spare =
+            |decl: &Decl| decl.role == Role::Supporting && decl.namespace() == Namespace::Values;
+        let keys =
+            self.versions.iter().map(|Version { decl, .. }| (is_spare(decl), !decl.is_definition));
+        keys.enumerate().min_by_key(|(_, key)| *key).expect("a group has a version").0
+    }
+
+    fn definitions(&self) -> impl Iterator<Item = &Version> {
+        self.versions.iter().filter(|version| version.decl.is_definition)
+    }
+
+    fn both(&self, a: &Version, b: &Version) -> String {
+        let names = self.file_names;
+        format!("{} and {}", names[a.file.min(b.file)], names[a.file.max(b.file)])
+    }
+
+    fn left_out_elsewhere(&self, chosen: &Decl) -> Option<Reason> {
+        // One file's generated code serves for all.
+        if matches!(chosen.kind, Kind::Constructor(_) | Kind::Bitfields(_)) {
+            return None;
+        }
+        self.definitions().find_map(|version| version.decl.left_out.clone())
+    }
+
+    fn disagreement(&self, chosen: &Version) -> Option<Reason> {
+        let mut others = self.versions.iter().filter(|other| other.file != chosen.file);
+        let other = others.find(|other| !agree(&chosen.decl, &other.decl))?;
+        let (here, there) = (&chosen.decl.place, &other.decl.place);
+        let detail = match here.is_same(there) {
+            true => "they include it with different macros".to_owned(),
+            false => format!("one has it at {here}, the other at {there}"),
+        };
+        Some(Reason::new(
+            format!("{} disagree on it: {detail}", self.both(chosen, other)),
+            format!(
+                "if it is meant to be one, have both include one declaration of it; if not, {APART}"
+            ),
+        ))
+    }
+
+    fn several_definitions(&self, chosen: &Decl, duplicates: &HashSet<String>) -> Option<Reason> {
+        let mut definitions = self.definitions();
+        let (a, b) = (definitions.next()?, definitions.next()?);
+        let by_name = || {
+            format!("define it in one file, or name each copy with `CUDA_SYS_VARIABLE`; or {APART}")
+        };
+        let help = match &chosen.kind {
+            Kind::Export(_) => by_name(),
+            Kind::Variable(Variable { symbol: Some(symbol), .. }) => {
+                duplicates.contains(symbol).then(|| APART.to_owned())?
+            }
+            // Copies of a constant cannot come apart.
+            Kind::Variable(variable) => {
+                (!variable.ty.is_const() || variable.is_on_device).then(by_name)?
+            }
+            _ => duplicates.contains(&chosen.function()?.symbol).then(|| APART.to_owned())?,
+        };
+        Some(Reason::new(format!("{} each define their own", self.both(a, b)), help))
+    }
+
+    /// Rust can call only one file's copy of a static or inline function, so all must do the same.
+    fn different_bodies(&self) -> Option<Reason> {
+        fn body(version: &Version) -> Option<&Body> {
+            version.decl.function()?.body.as_ref()
+        }
+        let mut copies = self.versions.iter().filter_map(|version| Some((version, body(version)?)));
+        let (first, own) = copies.next()?;
+        let (other, _) = copies
+            .find(|(_, body)| own.own_variable.is_some() || body.fingerprint != own.fingerprint)?;
+        let cause = match &own.own_variable {
+            Some(name) => format!("each define their own, which uses that file's own `{name}`"),
+            None => "disagree on it: its body, or a macro or declaration that it uses, differs between them".to_owned(),
+        };
+        Some(Reason::new(
+            format!("{} {cause}", self.both(first, other)),
+            "in the file whose copy you mean, call it from a function that has a name of its own",
+        ))
+    }
+}

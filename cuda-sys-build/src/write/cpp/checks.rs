@@ -1,0 +1,243 @@
+//! The facts that nvcc must confirm for each kind of declaration.
+//!
+//! Where it can, a declaration's first check names nothing but the declaration itself. If a device
+//! pass does not know that name, the whole declaration is the host's alone.
+
+use super::types::{self, describe, spell};
+use super::{Check, Form, WithoutType, glue};
+use crate::model::{
+    Alias, Base, Bitfield, Call, Constant, Construction, Constructor, Decl, Enum, Extent, Field,
+    Kind, Member, Reach, Record, Rename, Role, Signature, Tag, Type, Value, Variable,
+};
+
+pub fn checks(decl: &Decl) -> Vec<Check> {
+    match &decl.kind {
+        _ if !decl.is_kept() => Vec::new(),
+        Kind::Kernel(function) => vec![kernel(decl, &function.signature)],
+        Kind::Instance(instance) => vec![kernel(decl, &instance.kernel.signature)],
+        Kind::Function(function) => {
+            let call =
+                (function.call == Call::ThroughCpp).then(|| glue::call(decl, &function.signature));
+            [signature(decl, &function.signature)].into_iter().chain(call).collect()
+        }
+        Kind::Request => vec![glue::request(decl)],
+        Kind::Variable(facts) => {
+            let address = (decl.role == Role::Listed).then(|| glue::address(decl));
+            [variable(decl, facts)].into_iter().chain(address).collect()
+        }
+        Kind::Export(export) => {
+            let claim = format!("that its type is `{}`", describe(&export.ty));
+            vec![Check::assert(Reach::Open, claim, same(&export.typedef, &spell(&export.ty)))]
+        }
+        Kind::Constant(facts) => constant(facts),
+        Kind::Record(facts) => record(facts),
+        Kind::Constructor(facts) => constructor(decl, facts).into_iter().collect(),
+        Kind::Bitfields(facts) => glue::accessors(decl, facts),
+        Kind::Enum(facts) => enumeration(facts),
+        // cuda-sys has proved the runtime's layouts, but flags such as `-fshort-enums` change them.
+        Kind::Shared(shared) => shared.extent.map(|it| extent(&shared.tag, it)).unwrap_or_default(),
+        Kind::Alias(facts) => alias(facts),
+        Kind::Rename(facts) => vec![rename(facts)],
+        // A template is confirmed through its instances, and an enumerator through its enum.
+        Kind::KernelTemplate(_) | Kind::ClassTemplate(_) | Kind::Enumerator(_) => Vec::new(),
+        Kind::Opaque(_) | Kind::Unread(_) => Vec::new(),
+    }
+}
+
+fn same(a: &str, b: &str) -> String {
+    format!("::cuda_sys::_Same<{a}, {b}>::_Value")
+}
+
+fn signature(decl: &Decl, signature: &Signature) -> Check {
+    // C++ may not take the address of `main`.
+    if decl.name == "main" {
+        let code = same("decltype(::main)", &types::spell_function(signature));
+        return Check::assert(Reach::Open, "its parameters", code);
+    }
+    let claim = format!("that its type is `{}`", types::describe_function(signature));
+    Check::assert(Reach::Open, claim, format!("sizeof({}) != 0", glue::overload(decl, signature)))
+}
+
+fn kernel(decl: &Decl, facts: &Signature) -> Check {
+    Check { without_type: WithoutType::Refuse, ..signature(decl, facts) }
+}
+
+fn variable(decl: &Decl, facts: &Variable) -> Check {
+    let claim = format!("that its type is `{}`", describe(&facts.ty));
+    let expected = format!("::cuda_sys::_Id<{}> &", spell(&facts.ty));
+    let code = same(&format!("decltype((::{}))", decl.name), &expected);
+    let without_type = if facts.is_on_device { WithoutType::Refuse } else { WithoutType::Skip };
+    Check { without_type, ..Check::assert(facts.ty.reach(), claim, code) }
+}
+
+fn constant(facts: &Constant) -> Vec<Check> {
+    let name = &facts.spelling;
+    let ty = facts.ty.as_ref().map(spell).unwrap_or_default();
+    let has_type = |actual: String| Check::assert(Reach::Open, "its type", same(&actual, &ty));
+    let number = |form: Form, shown: &dyn std::fmt::Debug, code: String| {
+        let value = Check::new(form, format!("that its value is {shown:?}"), code);
+        vec![has_type(format!("::cuda_sys::_Leaf<decltype(({name}))>")), value]
+    };
+    match facts.value {
+        Value::Integer(value) => number(
+            Form::Assert(Reach::Open),
+            &value,
+            format!("({name}) == ({ty}){}", types::integer(value)),
+        ),
+        Value::Float(bits) => {
+            let value = f64::from_bits(bits);
+            let code = match value.is_nan() {
+                true => format!("({name}) != ({name})"),
+                false => format!("(double)({name}) == {}", types::float(value)),
+            };
+            number(
+                if facts.is_literal { Form::Assert(Reach::Open) } else { Form::Folded },
+                &value,
+                code,
+            )
+        }
+        Value::Address(address) => {
+            let code =
+                format!("(unsigned long long)({name}) == {}", types::integer(address.into()));
+            vec![
+                has_type(format!("decltype({name})")),
+                Check::new(Form::FoldedOnHost, "its value", code),
+            ]
+        }
+        Value::Text(ref bytes) if facts.is_literal => {
+            vec![Check::assert(Reach::Open, "its text", is_literal_of(name, bytes))]
+        }
+        Value::Text(ref bytes) => {
+            let code = format!("__builtin_strcmp({name}, {}) == 0", types::string(bytes));
+            vec![Check::new(Form::FoldedOnHost, "its text", code)]
+        }
+    }
+}
+
+/// Whether a string literal has these bytes.
+fn is_literal_of(literal: &str, bytes: &[u8]) -> String {
+    let (length, expected) = (bytes.len(), types::string(bytes));
+    format!(
+        "sizeof({literal}) == {} && ::cuda_sys::_Equal({literal}, {expected}, 0, {length})",
+        length + 1
+    )
+}
+
+fn rename(Rename { spelling, function_name, .. }: &Rename) -> Check {
+    let code = is_literal_of(&format!("CUDA_SYS_TEXT_({spelling})"), function_name.as_bytes());
+    Check::assert(Reach::Open, format!("that it is `{function_name}`"), code)
+}
+
+fn alias(Alias { spelling, target, align }: &Alias) -> Vec<Check> {
+    let aligned = align.map(|align| {
+        let claim = format!("that its alignment is {align}");
+        Check::assert(Reach::Open, claim, format!("alignof({spelling}) == {align}"))
+    });
+    let claim = format!("that it is `{}`", describe(target));
+    aligned
+        .into_iter()
+        .chain([Check::assert(target.reach(), claim, same(spelling, &spell(target)))])
+        .collect()
+}
+
+fn extent(tag: &Tag, Extent { size, align }: Extent) -> Vec<Check> {
+    let (ty, reach) = (tag.spelling(), tag.reach());
+    vec![
+        Check::assert(reach, format!("that its size is {size}"), format!("sizeof({ty}) == {size}")),
+        Check::assert(
+            reach,
+            format!("that its alignment is {align}"),
+            format!("alignof({ty}) == {align}"),
+        ),
+    ]
+}
+
+fn enumeration(facts: &Enum) -> Vec<Check> {
+    let (tag, integer) = (&facts.tag, types::scalar(facts.scalar()));
+    let size = facts.scalar().bytes.into();
+    let mut checks = extent(tag, Extent { size, align: size });
+    let code = same(&format!("__underlying_type({})", tag.spelling()), integer);
+    checks.push(Check::assert(tag.reach(), format!("that its integer type is `{integer}`"), code));
+    let scope = tag.scope();
+    checks.extend(facts.values.iter().map(|it| {
+        let code =
+            format!("({integer}){scope}::{} == ({integer}){}", it.name, types::integer(it.value));
+        Check::assert(tag.reach(), format!("that `{}` is {}", it.name, it.value), code)
+    }));
+    checks
+}
+
+fn record(facts: &Record) -> Vec<Check> {
+    let tag = &facts.tag;
+    // An anonymous member has no name to ask about, but its fields have.
+    let mut checks = if tag.is_anonymous() { Vec::new() } else { extent(tag, facts.extent) };
+    if facts.is_copyable && !tag.is_anonymous() {
+        let code = format!("__is_trivially_copyable({})", tag.spelling());
+        checks.push(Check::assert(tag.reach(), "that it can be copied as bytes", code));
+    }
+    for member in &facts.members {
+        match member {
+            Member::Field(own) => checks.extend(field(tag, own, own.ty.as_ref())),
+            Member::Bits(run) => checks.extend(run.iter().filter_map(|bits| bitfield(tag, bits))),
+            Member::Anonymous(_) => {}
+        }
+    }
+    for located in facts.bases.iter().filter(|base| base.offset.is_some()) {
+        checks.extend(base(tag, located));
+    }
+    checks
+}
+
+/// With no `ty`, only the field's size is checked beside its offset.
+fn field(holder: &Tag, field: &Field, ty: Option<&Type>) -> impl Iterator<Item = Check> + use<> {
+    let (name, offset, size) = (&field.name, holder.offset() + field.offset, field.extent.size);
+    let reach = if field.is_private { Reach::Private } else { holder.reach() };
+    // C++ has no way to ask where a reference lies. The size and the other fields fence it in.
+    let position = (!field.is_reference).then(|| {
+        let code = format!("CUDA_SYS_OFFSET_({name}, {}) == {offset}", holder.spelling());
+        Check::assert(reach, format!("that `{name}` is at offset {offset}"), code)
+    });
+
+    let reach = reach.max(field.ty.as_ref().map_or(reach, Type::reach));
+    let actual = holder.type_of(name);
+    let has_size = (size > 0 && !field.is_reference).then(|| format!("sizeof({actual}) == {size}"));
+    let content = match ty {
+        Some(ty) => {
+            let claim = format!("that `{name}` has the type `{}`", describe(ty));
+            let without_type = has_size.map_or(WithoutType::Skip, WithoutType::Assert);
+            Some(Check { without_type, ..Check::assert(reach, claim, same(&actual, &spell(ty))) })
+        }
+        None => has_size
+            .map(|code| Check::assert(reach, format!("that `{name}` has {size} bytes"), code)),
+    };
+    position.into_iter().chain(content)
+}
+
+fn bitfield(holder: &Tag, Bitfield { name, ty, .. }: &Bitfield) -> Option<Check> {
+    let ty = ty.as_ref()?;
+    let code = same(&format!("::cuda_sys::_Leaf<{}>", holder.type_of(name)), &spell(ty));
+    let claim = format!("that `{name}` has the type `{}`", describe(ty));
+    Some(Check::assert(holder.reach().max(ty.reach()), claim, code))
+}
+
+/// The base's own checks have the types of its fields.
+fn base(derived: &Tag, base: &Base) -> Vec<Check> {
+    let reach = if base.ty.reach() == Reach::Private { Reach::Private } else { derived.reach() };
+    let code = format!("__is_base_of({}, {})", spell(&base.ty), derived.spelling());
+    let derives =
+        Check::assert(reach, format!("that it derives from `{}`", describe(&base.ty)), code);
+    let fields = base.inherited.iter().flat_map(|inherited| field(derived, inherited, None));
+    [derives].into_iter().chain(fields).collect()
+}
+
+fn constructor(decl: &Decl, Constructor { tag, construction }: &Constructor) -> Option<Check> {
+    match construction {
+        Construction::Trivial if !tag.is_anonymous() => {
+            let ty = tag.spelling();
+            let code = format!("__is_trivial({ty}) || __is_trivially_constructible({ty})");
+            Some(Check::assert(tag.reach(), "that it has no member initialisers", code))
+        }
+        Construction::Runs => Some(glue::construct(decl, tag)),
+        _ => None,
+    }
+}

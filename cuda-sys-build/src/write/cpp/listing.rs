@@ -1,0 +1,124 @@
+//! The file of checks that follows the user's, and which check each of its lines belongs to.
+
+use std::collections::{BTreeSet, HashSet};
+
+use nanoserde::{DeBin, SerBin};
+
+use super::{Check, Form, WithoutType};
+use crate::model::{Decl, Entity, Glue, Id, Reach};
+
+/// A declaration with its checks.
+pub struct Checked<'a> {
+    pub decl: &'a Decl,
+    pub checks: Vec<Check>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, SerBin, DeBin)]
+pub struct CheckId {
+    pub decl: Id,
+    /// Its place among the declaration's checks.
+    pub number: usize,
+}
+
+/// A variable that the compiler makes 1 if a check holds, and 0 if not or if it cannot tell.
+pub struct Witness {
+    pub symbol: String,
+    pub check: CheckId,
+}
+
+#[derive(Default)]
+pub struct Listing {
+    pub text: String,
+    lines: Vec<Option<CheckId>>,
+    pub witnesses: Vec<Witness>,
+}
+
+impl Listing {
+    /// `host_only` are the checks that name something which a device pass lacks, and `macros` the
+    /// names of the user's macros.
+    pub fn new(all: &[&Checked], host_only: &HashSet<CheckId>, macros: &BTreeSet<String>) -> Self {
+        let mut listing = Self::default();
+        // This keeps the user's warning flags away from generated code.
+        listing.add("#ifdef __GNUC__\n#pragma GCC system_header\n#endif", None);
+        // If this does not compile, the user's file has left a declaration open.
+        listing.add("namespace cuda_sys {}", None);
+
+        let sees_macros =
+            |one: &&Checked| matches!(one.decl.id.entity, Entity::Macro | Entity::Request);
+        let (early, late): (Vec<&Checked>, Vec<&Checked>) =
+            all.iter().copied().partition(sees_macros);
+        early.iter().for_each(|one| listing.add_checks(one, host_only));
+        // A macro may have been defined after a declaration of the same name.
+        let is_gap = |c: char| c.is_ascii() && !c.is_ascii_alphanumeric() && c != '_' && c != '$';
+        let code = late.iter().flat_map(|one| &one.checks).map(|check| &check.code);
+        let words: HashSet<&str> = code.flat_map(|code| code.split(is_gap)).collect();
+        for name in macros.iter().filter(|name| words.contains(name.as_str())) {
+            listing.add(&format!("#undef {name}"), None);
+        }
+        late.iter().for_each(|one| listing.add_checks(one, host_only));
+        listing
+    }
+
+    /// `line` counts from 1.
+    pub fn check_at(&self, line: usize) -> Option<CheckId> {
+        *self.lines.get(line.checked_sub(1)?)?
+    }
+
+    fn add_checks(&mut self, Checked { decl, checks }: &Checked, host_only: &HashSet<CheckId>) {
+        let id = |number: usize| CheckId { decl: decl.id, number };
+        let is_on_device = !host_only.contains(&id(0));
+        for (number, check) in checks.iter().enumerate() {
+            let mut text = self.code(decl, id(number), check.form, &check.code);
+            if !is_on_device || host_only.contains(&id(number)) {
+                if let (true, WithoutType::Assert(weaker)) = (is_on_device, &check.without_type) {
+                    text = format!(
+                        "{text}\n#else\n{}",
+                        self.code(decl, id(number), check.form, weaker)
+                    );
+                }
+                text = format!("#ifndef __CUDA_ARCH__\n{text}\n#endif");
+            }
+            self.add(&text, Some(id(number)));
+        }
+    }
+
+    fn code(&mut self, decl: &Decl, check: CheckId, form: Form, code: &str) -> String {
+        let assertion = || format!("static_assert({code}, \"cuda-sys-build\");");
+        let line = self.lines.len();
+        match form {
+            Form::Assert(Reach::Open) => assertion(),
+            // nvcc checks a device function's body in every pass, and keeps it from the host compiler.
+            Form::Assert(Reach::Unnamed) => {
+                format!(
+                    "CUDA_SYS_DEVICE_ inline void cuda_sys_check_{line}() {{ {} }}",
+                    assertion()
+                )
+            }
+            Form::Assert(Reach::Private) => {
+                format!("template struct ::cuda_sys::_Confirm<{line}, ({code})>;")
+            }
+            Form::Code => code.to_owned(),
+            Form::Folded => {
+                format!(
+                    "#ifdef __CUDA_ARCH__\n{}\n#endif\n{}",
+                    assertion(),
+                    self.witness(decl, check, code)
+                )
+            }
+            Form::FoldedOnHost => self.witness(decl, check, code),
+        }
+    }
+
+    fn witness(&mut self, decl: &Decl, check: CheckId, condition: &str) -> String {
+        let symbol = decl.glue(Glue::Witness(check.number));
+        let definition = format!("extern \"C\" {{ char {symbol} = ({condition}); }}");
+        self.witnesses.push(Witness { symbol, check });
+        definition
+    }
+
+    fn add(&mut self, text: &str, check: Option<CheckId>) {
+        self.text += text;
+        self.text.push('\n');
+        self.lines.extend(text.split('\n').map(|_| check));
+    }
+}

@@ -1,0 +1,99 @@
+// cuda-sys-build includes this before each file. It is C++11, for nvcc, g++ and libclang alike.
+// Its names are reserved ones, which no macro of the user's can replace.
+#pragma once
+#ifdef __GNUC__
+#pragma GCC system_header
+#endif
+
+#include <exception>
+#include <new>
+#include <stddef.h>
+#include <stdio.h>
+
+namespace cuda_sys {
+
+// Lets a type's spelling be put together from its parts, left to right.
+template <class _CsT> using _Id = _CsT;
+
+template <class _CsA, class _CsB> struct _Same { static const bool _Value = false; };
+template <class _CsA> struct _Same<_CsA, _CsA> { static const bool _Value = true; };
+
+// T without its pointers, references, extents and qualifiers: the way to name an unnamed type.
+template <class _CsT> struct _Strip { typedef _CsT _Type; };
+template <class _CsT> struct _Strip<_CsT *> : _Strip<_CsT> {};
+template <class _CsT> struct _Strip<_CsT &> : _Strip<_CsT> {};
+template <class _CsT> struct _Strip<const _CsT> : _Strip<_CsT> {};
+template <class _CsT> struct _Strip<volatile _CsT> : _Strip<_CsT> {};
+template <class _CsT> struct _Strip<const volatile _CsT> : _Strip<_CsT> {};
+template <class _CsT, size_t _CsN> struct _Strip<_CsT[_CsN]> : _Strip<_CsT> {};
+template <class _CsT, size_t _CsN> struct _Strip<const _CsT[_CsN]> : _Strip<_CsT> {};
+template <class _CsT, size_t _CsN> struct _Strip<volatile _CsT[_CsN]> : _Strip<_CsT> {};
+template <class _CsT> struct _Strip<_CsT[]> : _Strip<_CsT> {};
+template <class _CsT> using _Leaf = typename _Strip<_CsT>::_Type;
+
+// Access is not checked in the arguments of an explicit instantiation.
+template <int _CsLine, bool _CsHolds> struct _Confirm { static_assert(_CsHolds, "cuda-sys-build"); };
+
+// Halves the range, since a constant expression may only recurse so deep.
+constexpr bool _Equal(const char *__a, const char *__b, size_t __from, size_t __to) {
+    return __to - __from <= 1 ? __a[__from] == __b[__from]
+                          : _Equal(__a, __b, __from, (__from + __to) / 2) && _Equal(__a, __b, (__from + __to) / 2, __to);
+}
+
+// A copy of a value that points into itself still points into the original.
+template <class _CsT> constexpr _CsT _Copy(const _CsT &__value) { return __value; }
+
+template <class _CsT> _CsT *_Pointer(_CsT *);
+template <class _CsT> void *_Address(_CsT &__variable) { return (void *)&(const volatile char &)__variable; }
+
+#if defined(__cpp_exceptions) || defined(_CPPUNWIND)
+// Rust cannot catch a C++ exception, and would abort without its message.
+[[noreturn]] inline void _Escaped(const char *__function) {
+    fprintf(stderr, "a C++ exception left `%s`, which Rust called\n", __function);
+    try {
+        throw;
+    } catch (const std::exception &__error) {
+        fprintf(stderr, "%s\n", __error.what());
+    } catch (const char *__text) {
+        fprintf(stderr, "%s\n", __text);
+    } catch (...) {
+    }
+    fflush(NULL);
+    try {
+        throw;
+    } catch (...) {
+        std::terminate();
+    }
+}
+#define CUDA_SYS_CALL_(function, ...) try { __VA_ARGS__; } catch (...) { ::cuda_sys::_Escaped(function); }
+#else
+#define CUDA_SYS_CALL_(function, ...) __VA_ARGS__;
+#endif
+
+} // namespace cuda_sys
+
+#ifdef __CUDACC__
+#define CUDA_SYS_DEVICE_ static __device__
+#else
+#define CUDA_SYS_DEVICE_ static
+#endif
+#ifdef _MSC_VER
+#define CUDA_SYS_OFFSET_(field, ...) ((size_t) & (((__VA_ARGS__ *)0)->field))
+#else
+#define CUDA_SYS_OFFSET_(field, ...) __builtin_offsetof(__VA_ARGS__, field)
+#endif
+#define CUDA_SYS_QUOTE_(...) #__VA_ARGS__
+#define CUDA_SYS_TEXT_(...) CUDA_SYS_QUOTE_(__VA_ARGS__)
+
+// Makes any kernel, such as a template instance or a static one, the Rust static `name`.
+#define CUDA_SYS_KERNEL(name, ...)                                                                 \
+    typedef decltype(::cuda_sys::_Pointer(__VA_ARGS__)) cuda_sys_kernel_##name;                     \
+    extern "C" {                                                                                   \
+    cuda_sys_kernel_##name cuda_sys_address_##name = __VA_ARGS__;                                  \
+    }
+
+// Makes a variable's address the Rust function `name()`. It cannot be a constant: taking a
+// __managed__ variable's address starts CUDA, which would then happen before main.
+#define CUDA_SYS_VARIABLE(name, ...)                                                               \
+    typedef decltype(&(__VA_ARGS__)) cuda_sys_variable_##name;                                     \
+    extern "C" void *cuda_sys_address_##name() { return ::cuda_sys::_Address(__VA_ARGS__); }

@@ -1,0 +1,87 @@
+//! What every part of the Rust writer looks up.
+
+use std::cell::RefCell;
+use std::collections::{BTreeSet, HashMap, HashSet};
+
+use super::Linking;
+use super::page::Page;
+use crate::model::{Decl, Entity, Id, Kind, Library};
+
+/// The paths that every module has in scope.
+const PRELUDE: [&str; 4] =
+    ["core::clone::Clone", "core::default::Default", "core::marker::Copy", "core::option::Option"];
+
+pub struct Context<'a> {
+    pub library: &'a Library,
+    linking: &'a Linking<'a>,
+    decls: HashMap<Id, &'a Decl>,
+    /// The names that the library's items and its templates' parameters have.
+    taken: HashSet<&'a str>,
+    imports: RefCell<BTreeSet<String>>,
+}
+
+impl<'a> Context<'a> {
+    pub fn new(library: &'a Library, linking: &'a Linking<'a>) -> Self {
+        let names = &library.names;
+        let items = names.own.values().chain(names.stable.values());
+        Self {
+            library,
+            linking,
+            decls: library.decls.iter().map(|decl| (decl.id, decl)).collect(),
+            taken: items.chain(names.generics.values().flatten()).map(String::as_str).collect(),
+            imports: RefCell::default(),
+        }
+    }
+
+    pub fn decl(&self, id: Id) -> &'a Decl {
+        self.decls[&id]
+    }
+
+    /// The part of a record that has this entity, if there is one.
+    pub fn part(&self, record: Id, entity: Entity) -> Option<&'a Decl> {
+        self.decls.get(&Id::new(entity, record)).copied()
+    }
+
+    /// False for a declaration that has no name, and is no record's `Default` either.
+    pub fn is_written(&self, decl: &Decl) -> bool {
+        self.library.names.own.contains_key(&decl.id) || matches!(decl.kind, Kind::Constructor(_))
+    }
+
+    pub fn name(&self, id: Id) -> &'a str {
+        &self.library.names.own[&id]
+    }
+
+    /// See `Names::parts`.
+    pub fn parts(&self, id: Id) -> &'a [String] {
+        &self.library.names.parts[&id]
+    }
+
+    /// How to write an item of another crate: by its own name, unless the library has that too.
+    pub fn path(&self, path: &str) -> String {
+        let name = path.rsplit("::").next().unwrap_or(path);
+        if self.taken.contains(name) {
+            return format!("::{path}");
+        }
+        if !PRELUDE.contains(&path) && !self.imports.borrow().contains(path) {
+            self.imports.borrow_mut().insert(path.to_owned());
+        }
+        name.to_owned()
+    }
+
+    /// The paths that `path` has shortened.
+    pub fn imports(&self) -> BTreeSet<String> {
+        self.imports.take()
+    }
+
+    /// The attribute that ties an item to a symbol of `decl`'s file, unless the item has that name.
+    pub fn link_name(&self, decl: &Decl, symbol: &str, item: &str, page: &mut Page) {
+        let symbol = (self.linking.symbol)(decl.unit, symbol);
+        if symbol != item {
+            page.string(
+                "#[link_name = ",
+                symbol.chars().map(|c| c.escape_default().to_string()),
+                "]",
+            );
+        }
+    }
+}

@@ -1,0 +1,140 @@
+//! Doc comments. No text of the user's can become a doctest, a link or HTML.
+
+use super::context::Context;
+use super::page::Page;
+use crate::model::{Decl, Docs, MacroText};
+
+/// The paragraphs of one doc comment.
+pub struct Writer<'p> {
+    page: &'p mut Page,
+    is_empty: bool,
+}
+
+impl<'p> Writer<'p> {
+    /// Starts with C's comment, and says if C deprecates the declaration.
+    pub fn new(docs: &Docs, page: &'p mut Page) -> Self {
+        let mut writer = Self { page, is_empty: true };
+        writer.comment(&docs.comment);
+        match docs.deprecation.as_deref() {
+            Some("") => writer.prose("**Deprecated in C++.**"),
+            Some(message) => writer.prose(&format!("**Deprecated in C++:** {}", escaped(message))),
+            None => {}
+        }
+        writer
+    }
+
+    /// The same for an item. It goes on with `note`, which may be empty, and where the item is.
+    pub fn of_item(cx: &Context, decl: &Decl, note: &str, page: &'p mut Page) -> Self {
+        let mut writer = Self::new(&decl.docs, page);
+        decl.docs.of_macro.iter().for_each(|text| writer.macro_warnings(decl, text));
+        let mut origin = match cx.library.names.own.get(&decl.id) {
+            _ if cx.library.names.stable.contains_key(&decl.id) => {
+                format!("C++'s {}, from", code(&full_name(decl)))
+            }
+            Some(name) if *name != decl.name => format!("C++'s {}, from", code(&decl.name)),
+            _ => "From".to_owned(),
+        };
+        origin += &format!(" {}.", code(&decl.place.to_string()));
+        if let Some(stable) = cx.library.names.stable.get(&decl.id) {
+            origin += &format!(" It is also `{stable}`, a name that stays when overloads change.");
+        }
+        writer.prose(&format!("{note} {origin}"));
+        writer
+    }
+
+    fn separate(&mut self) {
+        if !std::mem::take(&mut self.is_empty) {
+            self.page.line("///");
+        }
+    }
+
+    /// A paragraph of Markdown. It has no indentation and no fence, and so no code block.
+    pub fn prose(&mut self, text: &str) {
+        self.separate();
+        self.page.paragraph("///", &text.replace("```", "`\\`\\`").replace("~~~", "~\\~\\~"));
+    }
+
+    pub fn safety(&mut self, text: &str) {
+        self.prose("# Safety");
+        self.prose(text);
+    }
+
+    /// Markdown would change all but plain sentences, so anything else is shown as it is.
+    fn comment(&mut self, text: &str) {
+        if text.is_empty() {
+            return;
+        }
+        self.separate();
+        if text.lines().all(is_plain) {
+            return text.lines().for_each(|line| self.page.paragraph("///", line));
+        }
+        let fence = "`".repeat(longest_backticks(text).max(2) + 1);
+        self.page.line(&format!("/// {fence}text"));
+        for line in text.lines() {
+            match self.page.fits(&format!("/// {line}")) {
+                true => self.page.comment("/// ", line),
+                false => self.page.paragraph("///", line),
+            }
+        }
+        self.page.line(&format!("/// {fence}"));
+    }
+
+    fn macro_warnings(&mut self, decl: &Decl, text: &MacroText) {
+        let MacroText { replacement, is_ungrouped, other_definitions } = text;
+        let definition = code(&format!("#define {} {replacement}", decl.name));
+        if *is_ungrouped {
+            self.prose(&format!(
+                "**Warning:** {definition} has no parentheses. C pastes that text into an expression, \
+                 where it may group otherwise. Rust uses the value of the whole."
+            ));
+        }
+        if !other_definitions.is_empty() {
+            let places: Vec<String> =
+                other_definitions.iter().map(|it| code(&it.to_string())).collect();
+            self.prose(&format!(
+                "**Warning:** this is {definition}, but the macro is also defined otherwise, at {}. \
+                 C code uses the definition that comes last before it.",
+                places.join(", ")
+            ));
+        }
+    }
+}
+
+/// Writes the docs of an item that needs no more than `Writer::of_item` gives.
+pub fn item(cx: &Context, decl: &Decl, note: &str, page: &mut Page) {
+    Writer::of_item(cx, decl, note, page);
+}
+
+/// Writes the docs of a field or an enumerator, if it has any.
+pub fn member(docs: &Docs, page: &mut Page) {
+    Writer::new(docs, page);
+}
+
+/// The C++ name, with the parameters of a function.
+pub fn full_name(decl: &Decl) -> String {
+    decl.overload.as_ref().map_or(decl.name.clone(), |list| format!("{}({list})", decl.name))
+}
+
+fn is_plain(line: &str) -> bool {
+    let is_laid_out = line.starts_with(' ') || line.contains("   ") || line.contains('\t');
+    let has_emphasis = line.split(' ').any(|word| word.starts_with('_'));
+    !is_laid_out
+        && !has_emphasis
+        && !line.contains(['`', '~', '*', '<', '>', '[', '\\', '|', '#', '&'])
+}
+
+fn longest_backticks(text: &str) -> usize {
+    text.split(|c| c != '`').map(str::len).max().unwrap_or(0)
+}
+
+/// A code span.
+pub fn code(text: &str) -> String {
+    if text.contains('`') { escaped(text) } else { format!("`{text}`") }
+}
+
+/// Text that Markdown shows as it is.
+fn escaped(text: &str) -> String {
+    let escape =
+        |c: char| if "\\`*_<>[]~|#&".contains(c) { format!("\\{c}") } else { c.to_string() };
+    text.chars().map(escape).collect()
+}

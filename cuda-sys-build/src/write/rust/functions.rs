@@ -1,0 +1,168 @@
+//! Kernels, host functions and variables.
+
+use super::context::Context;
+use super::page::Page;
+use super::sections::Sections;
+use super::{docs, types};
+use crate::model::{Call, Decl, Export, Function, Glue, Signature, Variable};
+
+const KERNEL: &str = "A kernel, for `launch!`. Calling it launches nothing.";
+const SAFETY: &str = "The arguments must be valid for the C++ function.";
+
+/// An item of an `extern` block.
+struct Foreign<'a> {
+    /// Says what it is.
+    note: &'a str,
+    symbol: &'a str,
+    /// What stands between `pub` and its name.
+    keywords: &'a str,
+    /// What stands between its name and its parameters.
+    opening: &'a str,
+    parameters: Vec<String>,
+    /// What follows the parameters' bracket.
+    result: String,
+}
+
+impl<'a> Foreign<'a> {
+    fn function(cx: &Context, decl: &Decl, signature: &Signature, symbol: &'a str) -> Self {
+        let parameters = cx.parameters(signature, cx.parts(decl.id));
+        Self {
+            note: "",
+            symbol,
+            keywords: "fn",
+            opening: "(",
+            parameters,
+            result: cx.result(signature),
+        }
+    }
+
+    /// A function that returns a variable's address.
+    fn address(note: &'a str, symbol: &'a str, pointer: &str) -> Self {
+        let result = format!(" -> {pointer}");
+        Self { note, symbol, keywords: "safe fn", opening: "(", parameters: Vec::new(), result }
+    }
+
+    fn write(&self, cx: &Context, decl: &Decl, out: &mut Sections) {
+        let name = cx.name(decl.id);
+        // Rust allows only ASCII names in an `extern` block.
+        let inner =
+            if name.is_ascii() { name.to_owned() } else { format!("__{}", decl.glue(Glue::Entry)) };
+        let page = out.foreign_item();
+        docs::item(cx, decl, self.note, page);
+        cx.link_name(decl, self.symbol, &inner, page);
+        let head = format!("pub {} {inner}{}", self.keywords, self.opening);
+        page.list(&head, &self.parameters, &format!("){};", self.result));
+        if inner != name {
+            out.item().line(&format!("pub use self::{inner} as {name};"));
+        }
+        stable_name(cx, decl, out);
+    }
+}
+
+pub fn stable_name(cx: &Context, decl: &Decl, out: &mut Sections) {
+    if let Some(stable) = cx.library.names.stable.get(&decl.id) {
+        let page = if decl.is_kept() { out.item() } else { out.appendix() };
+        page.breakable(&format!("pub use self::{}", cx.name(decl.id)), &format!("as {stable};"));
+    }
+}
+
+/// Rust names a kernel's own symbol, whose address CUDA knows.
+pub fn kernel(cx: &Context, decl: &Decl, kernel: &Function, out: &mut Sections) {
+    let function = Foreign::function(cx, decl, &kernel.signature, &kernel.symbol);
+    Foreign { note: KERNEL, ..function }.write(cx, decl, out);
+}
+
+pub fn host_function(cx: &Context, decl: &Decl, function: &Function, out: &mut Sections) {
+    if function.has_rust_body() {
+        wrapper(cx, decl, &function.signature, out.item());
+        wrapped(cx, decl, &function.signature, out.glue_function());
+        return stable_name(cx, decl, out);
+    }
+    let symbol = match function.call {
+        Call::Direct => function.symbol.clone(),
+        Call::ThroughCpp => decl.glue(Glue::Entry),
+    };
+    Foreign::function(cx, decl, &function.signature, &symbol).write(cx, decl, out);
+}
+
+/// Passes records to the generated C++ by pointer.
+fn wrapper(cx: &Context, decl: &Decl, signature: &Signature, page: &mut Page) {
+    let (mut parameters, mut arguments) = (Vec::new(), Vec::new());
+    for (name, ty) in cx.parts(decl.id).iter().zip(&signature.parameters) {
+        let is_record = ty.is_record();
+        parameters.push(format!("{}{name}: {}", if is_record { "mut " } else { "" }, cx.ty(ty)));
+        arguments.push(if is_record { format!("&raw mut {name}") } else { name.clone() });
+    }
+    docs::Writer::of_item(cx, decl, "", page).safety(SAFETY);
+    page.line("#[inline]");
+    let head = format!("pub unsafe extern \"C\" fn {}(", cx.name(decl.id));
+    page.list(&head, &parameters, &format!("){} {{", cx.result(signature)));
+    page.indent();
+    let callee = format!("__glue::{}(", decl.glue(Glue::Entry));
+    if signature.result.is_record() {
+        page.line(&format!("let mut __result = {}::zeroed();", cx.path("core::mem::MaybeUninit")));
+        arguments.push("__result.as_mut_ptr()".to_owned());
+        page.list(&callee, &arguments, ");");
+        page.line("__result.assume_init()");
+    } else {
+        page.list(&callee, &arguments, ")");
+    }
+    page.close();
+}
+
+/// Declares the generated C++ that `wrapper` calls.
+fn wrapped(cx: &Context, decl: &Decl, signature: &Signature, page: &mut Page) {
+    let out = signature.result.is_record().then_some(&signature.result);
+    let types = signature.parameters.iter().chain(out);
+    let types =
+        types.map(|ty| if ty.is_record() { format!("*mut {}", cx.ty(ty)) } else { cx.ty(ty) });
+    let result = if out.is_some() { String::new() } else { cx.result(signature) };
+    glue_function(cx, decl, Glue::Entry, &types.collect::<Vec<_>>(), &result, page);
+}
+
+/// Declares a generated C++ function in `__glue`, where its symbol is its name.
+pub fn glue_function(
+    cx: &Context,
+    decl: &Decl,
+    glue: Glue,
+    types: &[String],
+    result: &str,
+    page: &mut Page,
+) {
+    let symbol = decl.glue(glue);
+    cx.link_name(decl, &symbol, &symbol, page);
+    let parameters: Vec<String> = types.iter().map(|ty| format!("_: {ty}")).collect();
+    page.list(&format!("pub fn {symbol}("), &parameters, &format!("){result};"));
+}
+
+fn address_note(is_on_device: bool) -> &'static str {
+    match is_on_device {
+        false => "The variable's address.",
+        true => {
+            "The variable's address. That of a `__device__` or `__constant__` one is only for the \
+             `cuda*Symbol*` functions, and that of a `__managed__` one is null if CUDA cannot start."
+        }
+    }
+}
+
+pub fn variable(cx: &Context, decl: &Decl, variable: &Variable, out: &mut Sections) {
+    let ty = &variable.ty;
+    let pointer = if ty.is_reference() { cx.ty(ty) } else { types::pointer(ty, &cx.ty(ty)) };
+    let symbol = decl.glue(Glue::Entry);
+    Foreign::address(address_note(variable.is_on_device), &symbol, &pointer).write(cx, decl, out);
+}
+
+pub fn export(cx: &Context, decl: &Decl, Export { ty, symbol, .. }: &Export, out: &mut Sections) {
+    let item = match ty.pointed_function() {
+        Some(signature) => Foreign {
+            note: KERNEL,
+            symbol,
+            keywords: "safe static",
+            opening: ": unsafe extern \"C\" fn(",
+            parameters: cx.parameters(signature, &[]),
+            result: cx.result(signature),
+        },
+        None => Foreign::address(address_note(true), symbol, &cx.ty(ty)),
+    };
+    item.write(cx, decl, out);
+}

@@ -1,0 +1,97 @@
+//! What Rust does not get: the list that opens the file, and an item that explains each use.
+
+use std::collections::HashMap;
+
+use super::context::Context;
+use super::page::Page;
+use super::sections::Sections;
+use super::{docs, functions};
+use crate::model::{Decl, Kind, Library, Namespace, Reason};
+
+/// The declarations that are left out, under their reasons.
+pub fn list(library: &Library, page: &mut Page) {
+    let (mut reasons, mut members) = (Vec::new(), HashMap::<&Reason, Vec<&Decl>>::new());
+    for decl in &library.decls {
+        let Some(reason) = &decl.left_out else { continue };
+        reasons.extend((!members.contains_key(reason)).then_some(reason));
+        members.entry(reason).or_default().push(decl);
+    }
+    page.line("//");
+    page.line(if reasons.is_empty() {
+        "// Nothing is left out."
+    } else {
+        "// These are left out:"
+    });
+    for reason in reasons {
+        page.line("//");
+        for decl in &members[reason] {
+            page.paragraph("//", &format!("{}, {}", docs::full_name(decl), decl.place));
+        }
+        page.paragraph("//    ", &format!("Why: {}.", reason.cause));
+        page.paragraph("//    ", &format!("Help: {}.", reason.help));
+    }
+}
+
+/// Compiles while it is unused. Any use fails its bound, and rustc then prints the reason.
+pub fn placeholder(cx: &Context, decl: &Decl, reason: &Reason, out: &mut Sections) {
+    let marker = format!("__LeftOut{}", out.next_placeholder());
+    marker_trait(decl, reason, &marker, out.appendix());
+    let bound = format!("where for<'a> &'a (): {marker}");
+    let page = out.appendix();
+    if let Kind::Constructor(constructor) = &decl.kind {
+        return default(cx, decl, reason, cx.name(constructor.tag.id), &bound, page);
+    }
+    explain(decl, reason, page);
+    let name = cx.name(decl.id);
+    // A kernel template's trait is of no use without its function.
+    let is_type = decl.namespace() == Namespace::Types || matches!(decl.kind, Kind::Enum(_));
+    match is_type {
+        true => {
+            page.breakable(&format!("pub struct {name}"), &format!("{bound} {{ _left_out: () }}"))
+        }
+        false => page.breakable(&format!("pub fn {name}()"), &format!("{bound} {{}}")),
+    }
+    functions::stable_name(cx, decl, out);
+}
+
+fn marker_trait(decl: &Decl, reason: &Reason, marker: &str, page: &mut Page) {
+    let literal = |text: &str| text.replace('{', "{{").replace('}', "}}");
+    let message = format!("`{}` ({}) is left out: {}", decl.name, decl.place, reason.cause);
+    page.line("#[diagnostic::on_unimplemented(");
+    page.indent();
+    page.sentence("message = ", &literal(&message), ",");
+    page.line("label = \"left out by cuda-sys-build\",");
+    page.sentence("note = ", &literal(&reason.help), ",");
+    page.end_with(")]");
+    page.line(&format!("trait {marker} {{}}"));
+}
+
+/// A hover shows these docs, and rustdoc does not list the item among those that work.
+fn explain(decl: &Decl, reason: &Reason, page: &mut Page) {
+    let mut docs = docs::Writer::new(&Default::default(), page);
+    let (name, place) = (docs::code(&docs::full_name(decl)), docs::code(&decl.place.to_string()));
+    docs.prose(&format!(
+        "**Left out: using this is a compile error.** It stands for {name}, from {place}."
+    ));
+    docs.prose(&format!("Why: {}.", reason.cause));
+    docs.prose(&format!("Help: {}.", reason.help));
+    page.line("#[doc(hidden)]");
+}
+
+/// When rustc looks up `Type::default`, it passes over the trait's method in silence. So there is
+/// one of the type's own too.
+fn default(cx: &Context, decl: &Decl, reason: &Reason, record: &str, bound: &str, page: &mut Page) {
+    const BODY: &str = "{ ::core::unreachable!() }";
+    page.line("#[doc(hidden)]");
+    page.breakable(
+        &format!("impl {} for {record}", cx.path("core::default::Default")),
+        &format!("{bound} {{"),
+    );
+    page.line(&format!("    fn default() -> Self {BODY}"));
+    page.line("}");
+    page.gap();
+    page.open(&format!("impl {record}"));
+    explain(decl, reason, page);
+    page.breakable(&format!("pub fn default() -> Self {bound}"), BODY);
+    page.close();
+}
