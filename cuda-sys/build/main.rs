@@ -8,6 +8,7 @@ mod headers;
 mod items;
 mod link;
 mod macros;
+mod pretty;
 mod processor;
 mod render;
 mod search;

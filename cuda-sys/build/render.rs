@@ -1,15 +1,15 @@
-//! Turns bindgen's items into the crate's source, one item to a line.
+//! Turns bindgen's items into the crate's source.
 
 use std::collections::BTreeMap;
 
-use quote::ToTokens;
 use syn::visit_mut::VisitMut;
-use syn::{Expr, ExprLit, Fields, ForeignItemFn, Item, ItemStruct, Lit, LitStr, Meta, parse_quote};
+use syn::{Field, Fields, ForeignItemFn, Item, ItemConst, ItemStruct, LitStr, parse_quote};
 
 use crate::docs::Docs;
 use crate::headers::Headers;
 use crate::items;
 use crate::macros::{self, Meaning};
+use crate::pretty::{self, ListCall};
 
 type Macros = BTreeMap<String, Meaning>;
 
@@ -39,40 +39,45 @@ pub fn render(mut root: Vec<Item>, mut per_thread: Vec<Item>, headers: &Headers)
 fn render_root(root: Vec<Item>, macros: &Macros, headers: &Headers, docs: &Docs) -> String {
     let enumerators = items::enumerators(&root);
     let functions: Vec<String> = root.iter().filter_map(items::function).map(symbol).collect();
-    let mut lines = Vec::new();
+    let mut parts = Vec::new();
     for item in root {
         if let Some(function) = items::function(&item) {
-            lines.extend(declarations(function, aliases(function, macros), headers, docs));
+            parts.extend(declarations(function, aliases(function, macros), headers, docs));
             continue;
         }
         match item {
             Item::Struct(item) if matches!(item.fields, Fields::Unnamed(_)) => {
-                lines.push(enumeration(item, &enumerators));
+                parts.extend(enumeration(item, &enumerators));
             }
-            Item::Struct(item) => lines.extend(structure(&item, headers)),
+            Item::Struct(item) => parts.extend(structure(item, headers)),
             Item::Union(item) => {
-                lines.extend([text(&item), format!("zeroed_default!({});", item.ident)])
+                let default = zeroed_default(&item.ident.to_string());
+                parts.extend([pretty::item(Item::Union(item)), default]);
             }
-            other => lines.push(text(&other)),
+            other => parts.push(pretty::item(other)),
         }
     }
     for (name, meaning) in macros {
-        let doc = docs.markdown(&headers.macros[name].comment);
         match meaning {
             Meaning::Constant { ty, value } => {
-                lines.push(format!("#[doc = {doc:?}] pub const {name}: {ty} = {value};"));
+                parts.push(constant(
+                    name,
+                    ty,
+                    value,
+                    &docs.markdown(&headers.macros[name].comment),
+                ));
             }
             Meaning::Alias(to) if functions.contains(to) => {}
-            Meaning::Alias(to) => lines.push(format!("pub use self::{to} as {name};")),
+            Meaning::Alias(to) => parts.push(format!("pub use self::{to} as {name};\n")),
         }
     }
-    lines.join("\n")
+    parts.join("\n")
 }
 
 /// The functions go in a private module and are exported by name, which takes precedence over
 /// the module's `pub use crate::*`.
 fn render_per_thread(items: &[Item], macros: &Macros, headers: &Headers, docs: &Docs) -> String {
-    let (mut lines, mut exports) = (Vec::new(), Vec::new());
+    let (mut parts, mut exports) = (Vec::new(), Vec::new());
     for function in items.iter().filter_map(items::function) {
         let mut names = aliases(function, macros);
         // Without this, a `_v2` name that C lacks here would reach the legacy stream.
@@ -81,11 +86,13 @@ fn render_per_thread(items: &[Item], macros: &Macros, headers: &Headers, docs: &
             names.push(unsuffixed);
         }
         exports.extend(names.clone());
-        lines.extend(declarations(function, names, headers, docs));
+        parts.extend(declarations(function, names, headers, docs));
     }
-    let (lines, exports) = (lines.join("\n"), exports.join(", "));
+    let functions = pretty::indent(&parts.join("\n"));
+    let exports = pretty::indent(&exports.join(",\n"));
     format!(
-        "mod functions {{ use crate::*;\n{lines}\n}}\n#[allow(deprecated)] pub use functions::{{{exports}}};"
+        "mod functions {{\n    use crate::*;\n\n{functions}}}\n\n\
+         #[allow(deprecated)]\npub use functions::{{\n{exports}}};\n"
     )
 }
 
@@ -103,52 +110,81 @@ fn declarations(
     headers: &Headers,
     docs: &Docs,
 ) -> Vec<String> {
-    let symbol = symbol(function);
     let mut function = function.clone();
     if !function.attrs.iter().any(|attribute| attribute.path().is_ident("doc"))
         && let Some(comment) = names.iter().find_map(|name| headers.function_comments.get(name))
     {
-        let doc = docs.markdown(comment);
-        function.attrs.push(parse_quote!(#[doc = #doc]));
+        function.attrs.push(pretty::doc(&docs.markdown(comment)));
     }
     if let Some(claims) = names.iter().find_map(|name| crate::claims::section(name)) {
-        function.attrs.push(parse_quote!(#[doc = #claims]));
+        function.attrs.push(pretty::doc(&claims));
     }
-    let is_deprecated = names.iter().any(|name| headers.deprecated.contains(name));
-    let deprecated = if is_deprecated { "#[deprecated]" } else { "" };
-    let declare = |name: &String| {
-        function.sig.ident = syn::Ident::new(name, function.sig.ident.span());
-        format!(
-            "unsafe extern \"C\" {{ #[link_name = {symbol:?}] {deprecated} {} }}",
-            text(&function)
-        )
-    };
-    names.iter().map(declare).collect()
+    if names.iter().any(|name| headers.deprecated.contains(name)) {
+        function.attrs.push(parse_quote!(#[deprecated]));
+    }
+    names.iter().map(|name| declaration(function.clone(), name)).collect()
 }
 
-fn enumeration(mut item: ItemStruct, enumerators: &BTreeMap<String, Vec<String>>) -> String {
+/// Declares `function` as `name`. Only a name that is not the symbol needs a `link_name`.
+fn declaration(mut function: ForeignItemFn, name: &str) -> String {
+    let symbol = symbol(&function);
+    if name != symbol {
+        function.attrs.push(parse_quote!(#[link_name = #symbol]));
+        function.sig.ident = syn::Ident::new(name, function.sig.ident.span());
+    }
+    let mut block: syn::ItemForeignMod = parse_quote!(
+        unsafe extern "C" {}
+    );
+    block.items.push(syn::ForeignItem::Fn(function));
+    pretty::item(Item::ForeignMod(block))
+}
+
+fn constant(name: &str, ty: &str, value: &str, doc: &str) -> String {
+    let source = format!("pub const {name}: {ty} = {value};");
+    let mut item: ItemConst = syn::parse_str(&source).expect("bindgen wrote the type and value");
+    item.attrs.push(pretty::doc(doc));
+    pretty::item(Item::Const(item))
+}
+
+fn enumeration(mut item: ItemStruct, enumerators: &BTreeMap<String, Vec<String>>) -> [String; 2] {
+    let name = item.ident.to_string();
     item.attrs.retain(|attribute| !attribute.path().is_ident("derive"));
     item.attrs.push(parse_quote!(#[derive(Copy, Clone, Default, PartialEq, Eq, Hash)]));
-    if item.ident == "cudaError" {
+    if name == "cudaError" {
         item.attrs.push(parse_quote!(#[must_use]));
     }
-    let names = enumerators.get(&item.ident.to_string()).map(|names| names.join(" "));
-    format!("{}\nc_enum!({}: {});", text(&item), item.ident, names.unwrap_or_default())
+    let call = ListCall {
+        open: format!("c_enum!({name}: ["),
+        entries: enumerators.get(&name).cloned().unwrap_or_default(),
+        close: "]);".to_owned(),
+    };
+    [pretty::item(Item::Struct(item)), call.text()]
 }
 
-fn structure(item: &ItemStruct, headers: &Headers) -> Vec<String> {
+fn structure(item: ItemStruct, headers: &Headers) -> Vec<String> {
     let name = item.ident.to_string();
-    let mut lines = vec![text(item)];
-    let is_opaque = item.fields.iter().any(|field| text(&field.ident) == "_unused");
-    if !is_opaque && name != "dim3" {
-        lines.push(format!("zeroed_default!({name});"));
-    }
-    if headers.constructors.contains(&name) {
-        let fields = item.fields.iter().map(|f| format!("{}: {}", text(&f.ident), text(&f.ty)));
-        let fields = fields.collect::<Vec<_>>().join(", ");
-        lines.push(format!("constructor!(make_{name}({fields}) -> {name});"));
-    }
-    lines
+    let is_opaque = item.fields.iter().any(|field| field_name(field) == "_unused");
+    let default = (!is_opaque && name != "dim3").then(|| zeroed_default(&name));
+    let constructor = headers.constructors.contains(&name).then(|| constructor(&item));
+    [pretty::item(Item::Struct(item))].into_iter().chain(default).chain(constructor).collect()
+}
+
+fn zeroed_default(name: &str) -> String {
+    format!("zeroed_default!({name});\n")
+}
+
+fn constructor(item: &ItemStruct) -> String {
+    let parameter = |field: &Field| format!("{}: {}", field_name(field), pretty::ty(&field.ty));
+    let call = ListCall {
+        open: format!("constructor!(make_{}(", item.ident),
+        entries: item.fields.iter().map(parameter).collect(),
+        close: format!(") -> {});", item.ident),
+    };
+    call.text()
+}
+
+fn field_name(field: &Field) -> String {
+    field.ident.as_ref().map(ToString::to_string).unwrap_or_default()
 }
 
 fn symbol(function: &ForeignItemFn) -> String {
@@ -159,16 +195,9 @@ fn without_stream_suffix(symbol: &str) -> &str {
     symbol.trim_end_matches("_ptsz").trim_end_matches("_ptds")
 }
 
-fn text(syntax: &impl ToTokens) -> String {
-    syntax.to_token_stream().to_string()
-}
-
 impl VisitMut for Docs {
     fn visit_attribute_mut(&mut self, attribute: &mut syn::Attribute) {
-        if let Meta::NameValue(pair) = &mut attribute.meta
-            && pair.path.is_ident("doc")
-            && let Expr::Lit(ExprLit { lit: Lit::Str(comment), .. }) = &mut pair.value
-        {
+        if let Some(comment) = pretty::doc_text(attribute) {
             *comment = LitStr::new(&self.markdown(&comment.value()), comment.span());
         }
     }

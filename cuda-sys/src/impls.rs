@@ -3,7 +3,7 @@
 use core::fmt;
 
 macro_rules! c_enum {
-    ($name:ident: $($enumerator:ident)*) => {
+    ($name:ident: [$($enumerator:ident),* $(,)?]) => {
         impl ::core::fmt::Debug for $name {
             fn fmt(&self, f: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
                 const NAMES: &[(i128, &str)] = &[$(($enumerator.0 as i128, stringify!($enumerator))),*];
@@ -63,7 +63,7 @@ macro_rules! zeroed_default {
 }
 
 macro_rules! constructor {
-    ($function:ident($($field:ident: $ty:ty),*) -> $name:ident) => {
+    ($function:ident($($field:ident: $ty:ty),* $(,)?) -> $name:ident) => {
         #[doc = concat!("Builds a [`", stringify!($name), "`] from its fields, in order.")]
         #[inline]
         pub const fn $function($($field: $ty),*) -> $name {

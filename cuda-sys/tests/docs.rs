@@ -70,6 +70,22 @@ fn an_alias_from_a_newer_toolkit_is_named() {
 }
 
 #[test]
+fn long_lines_break_only_where_markdown_ignores_it() {
+    let words = "word ".repeat(17);
+    assert_eq!(
+        docs::wrap::lines(&format!("  - {words}and more")),
+        [format!("  - {words}and"), "    more".to_owned()]
+    );
+    assert_eq!(
+        docs::wrap::lines(&format!("{words}counts - 1. Then")),
+        [words.trim_end(), "counts - 1. Then"].map(str::to_owned)
+    );
+    for kept in [format!("| {words}| {words}|"), format!("```c\n{words}{words}\n```")] {
+        assert_eq!(docs::wrap::lines(&kept).join("\n"), kept);
+    }
+}
+
+#[test]
 fn no_comment_panics_or_yields_a_doctest() {
     let pieces = [
         "\\code",
@@ -136,14 +152,14 @@ fn every_function_is_documented() {
         include_str!(concat!(env!("OUT_DIR"), "/bindings.rs")),
         include_str!(concat!(env!("OUT_DIR"), "/per_thread.rs")),
     ];
-    let functions = Vec::from_iter(
-        sources.iter().flat_map(|source| source.lines()).filter(|line| line.contains("link_name")),
-    );
+    // Each function has a block to itself, which starts with its documentation.
+    let blocks = sources.iter().flat_map(|source| source.split("unsafe extern \"C\" {").skip(1));
+    let functions = Vec::from_iter(blocks.map(|block| block.split_once(" pub fn ").unwrap()));
     assert!(functions.len() > 400);
     let bare = functions
         .iter()
-        .filter(|line| !line.contains("# Returns") && !line.contains("# Parameters"))
-        .map(|line| line.split('"').nth(3).unwrap());
+        .filter(|(docs, _)| !docs.contains("# Returns") && !docs.contains("# Parameters"))
+        .map(|(_, signature)| signature.split('(').next().unwrap());
     // NVIDIA wrote nothing for these.
     let bare = Vec::from_iter(bare.filter(|symbol| !["cudaGetExportTable"].contains(symbol)));
     assert!(bare.is_empty() || !IS_TESTED_TOOLKIT, "{bare:?}");
@@ -151,9 +167,12 @@ fn every_function_is_documented() {
 
 #[test]
 fn no_doxygen_is_left_in_this_toolkits_docs() {
-    let bindings = include_str!(concat!(env!("OUT_DIR"), "/bindings.rs"));
+    let source = include_str!(concat!(env!("OUT_DIR"), "/bindings.rs"));
+    // One long line, so that a match does not depend on where a comment's lines break.
+    let comments = source.lines().filter_map(|line| line.trim_start().strip_prefix("///"));
+    let bindings = &Vec::from_iter(comments.map(str::trim)).join(" ");
     let raw = regex::Regex::new(
-        r"\\\\(brief|param|return|note|sa|ref|p |code)|[ (]::cuda|NVIDIA's reference has a note",
+        r"\\(brief|param|return|note|sa|ref|p |code)|[ (]::cuda|NVIDIA's reference has a note",
     )
     .unwrap();
     let left: Vec<_> =

@@ -3,6 +3,7 @@
 mod aliases;
 mod blocks;
 mod inline;
+pub mod wrap;
 
 use blocks::{Block, Kind, Section};
 

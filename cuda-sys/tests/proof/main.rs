@@ -51,14 +51,14 @@ fn each_kind_of_planted_fault_is_found() {
     };
     let mut root = ROOT.to_owned();
     for (pattern, fault) in [
-        (r"(struct uint3 \{) pub x (: [^,]*,) pub y", "$1 pub y $2 pub x"),
-        (r"align \(16\)(\)\][^\n{]*struct float4 )", "align (8)$1"),
-        (r"(struct cudaMemsetParams \{[^\n]*?pub height : )usize", "${1}[usize; 2usize]"),
-        (r"(const cudaErrorNotReady : cudaError = cudaError) \(600\)", "$1 (601)"),
-        (r"(fn cudaMalloc \([^)]*size : )usize", "$1::core::ffi::c_int"),
-        (r#"link_name = "cudaFreeHost""#, r#"link_name = "cudaFree""#),
-        (r"#\[deprecated\]([^\n]*fn cudaMemcpyToArray )", "$1"),
-        (r"(?m)^.*pub const cudaCpuDeviceId.*$", ""),
+        (r"(struct uint3 \{\s*)pub x(: [^,]*,\s*)pub y", "${1}pub y${2}pub x"),
+        (r"align\(16\)(\)\][^{]*struct float4 )", "align(8)$1"),
+        (r"(?s)(struct cudaMemsetParams \{.*?pub height: )usize", "${1}[usize; 2usize]"),
+        (r"(const cudaErrorNotReady: cudaError = cudaError)\(600\)", "$1(601)"),
+        (r"(fn cudaMalloc\([^)]*size: )usize", "$1::core::ffi::c_int"),
+        (r"pub fn cudaFreeHost\(", r#"#[link_name = "cudaFree"] $0"#),
+        (r"#\[deprecated\](\s*pub fn cudaMemcpyToArray\()", "$1"),
+        (r"(///.*\n)*pub const cudaCpuDeviceId:[^;]*;", ""),
     ] {
         root = plant(&root, pattern, fault);
     }
