@@ -2,11 +2,7 @@ use std::env;
 use std::process::Command;
 
 fn main() {
-    cuda_sys_build::Build::new()
-        .file("cuda/kernels.cu")
-        .file("cuda/work.cu")
-        .header("cuda/work.h")
-        .compile("work");
+    cuda_sys_build::Build::new().source("cuda/kernels.cu").source("cuda/work.cu").compile("work");
 
     cuda_sys_build::Build::new().library("cuda").compile("driver");
 

@@ -10,10 +10,9 @@ use std::{env, fs};
 
 fn main() {
     cuda_sys_build::Build::new()
-        .file("kernels/probes.cu")
-        .file("kernels/another.cu")
-        .file("kernels/services.cu")
-        .header("kernels/probes.h")
+        .source("kernels/probes.cu")
+        .source("kernels/another.cu")
+        .source("kernels/services.cu")
         .compile("kernels");
     cuda_sys_build::Build::new()
         .source("kernels/turing.cu")

@@ -1,5 +1,3 @@
 // A module of its own, which nothing loads until its kernel is launched.
 
-#include "probes.h"
-
 extern "C" __global__ void in_another_file(void) {}

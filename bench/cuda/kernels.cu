@@ -1,5 +1,3 @@
-#include "work.h"
-
 extern "C" __global__ void add(int *data, int value) {
     data[blockIdx.x * blockDim.x + threadIdx.x] += value;
 }

@@ -1,9 +1,26 @@
-// The CUDA C++ contender.
-
-#include "work.h"
+// The CUDA C++ contender. Each `c_` function does its work n times, as its namesake in
+// src/work.rs does.
 
 #include <stdio.h>
 #include <stdlib.h>
+
+const unsigned int ELEMENTS = 16 * 1024 * 1024;
+const unsigned int CHUNKS = 16;
+
+// What every contender works on. The graph has `nodes` launches of `add` in a row.
+struct State {
+    cudaStream_t streams[3];
+    cudaEvent_t pending;
+    int *counter;
+    int *host;
+    int *device;
+    int nodes;
+    cudaGraphExec_t exec;
+    cudaGraphNode_t first;
+};
+
+// In kernels.cu.
+extern "C" __global__ void add(int *data, int value);
 
 #define EXPECT(call, status)                                                                       \
     if ((call) != (status)) fprintf(stderr, "%s failed\n", #call), exit(1)
@@ -94,7 +111,8 @@ static void pipeline(State *state, int n, unsigned chunks) {
 void c_round_trip(State *state, int n) { pipeline(state, n, 1); }
 void c_chunked(State *state, int n) { pipeline(state, n, CHUNKS); }
 
-// The buffers are twice ELEMENTS long, and the second halves serve the way back.
+// Copies both ways at once, with no kernel. The buffers are twice ELEMENTS long, and the second
+// halves serve the way back.
 void c_two_way_copy(State *state, int n) {
     size_t bytes = ELEMENTS * sizeof(int);
     for (int i = 0; i < n; i++) {

@@ -23,10 +23,12 @@ fn main() {
 
     base().source("../kernels/increment.cu").source("../kernels/add.cu").compile("kernels");
     base()
-        .file("cuda/fixtures.cu")
-        .file("cuda/inline.cu")
-        .header("cuda/fixtures.h")
+        .source("cuda/fixtures.cu")
+        .source("cuda/inline.cu")
+        .instance("inner::weigh<int, 0>")
+        .instance("inner::weigh<float, 2>")
         .compile("fixtures");
+    base().file("cuda/listed.cu").header("cuda/listed.h").compile("listed");
     if env::var_os("CARGO_FEATURE_SOURCES").is_some() {
         sources(Path::new(&out));
     }

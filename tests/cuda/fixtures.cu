@@ -1,12 +1,21 @@
-#include "fixtures.h"
-
 #include <cooperative_groups.h>
 #include <initializer_list>
+#include <stdint.h>
+
+struct alignas(64) Wide {
+    char tag;
+    double values[3];
+};
+
+struct Mixed {
+    uint8_t small;
+    float4 vector;
+    cudaStream_t handle;
+    uint16_t last;
+};
 
 __constant__ float weights[3];
 __device__ int launches;
-CUDA_SYS_VARIABLE(weights, weights)
-CUDA_SYS_VARIABLE(launches, launches)
 
 template <class... T> __device__ void store(double *out, T... values) {
     for (double value : {(double)values...}) *out++ = value;
@@ -46,10 +55,5 @@ template <class T, int Index> __global__ void weigh(double *out, T value) { *out
 static __global__ void pass(double *out, Wide wide) { *out = wide.values[0]; }
 } // namespace inner
 
-CUDA_SYS_KERNEL(weigh_int_0, inner::weigh<int, 0>)
-CUDA_SYS_KERNEL(weigh_float_2, inner::weigh<float, 2>)
-CUDA_SYS_KERNEL(pass, inner::pass)
-
 // Its largest block is no whole number of warps.
 __global__ void __launch_bounds__(200) bounded(double *out) { *out = 0; }
-CUDA_SYS_KERNEL(bounded, bounded)

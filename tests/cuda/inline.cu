@@ -3,8 +3,6 @@
 #pragma nv_diag_suppress 1215, 1444
 #pragma GCC diagnostic ignored "-Wdeprecated-declarations"
 
-#include "fixtures.h"
-
 #include <string.h>
 
 #define MAKE(T, ...)                                                                               \

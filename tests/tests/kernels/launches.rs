@@ -71,7 +71,7 @@ pub fn over_aligned_structs_arrive() {
     assert_eq!((align_of::<Wide>(), align_of::<Mixed>()), (64, 16));
     let arrived = results(|out| unsafe { launch!(structs<<<1, 1>>>(out, 1, wide, 4, mixed)) });
     assert_eq!(arrived, [1., 2., 3., 4., 5., 6., 7., 2., 9.]);
-    assert_eq!(results(|out| unsafe { launch!(pass<<<1, 1>>>(out, wide)) }), [0.5]);
+    assert_eq!(results(|out| unsafe { launch!(inner_pass<<<1, 1>>>(out, wide)) }), [0.5]);
 }
 
 pub fn each_form_of_configuration_arrives() {
@@ -137,9 +137,9 @@ pub fn templates_mangled_names_and_constant_memory_work() {
     let symbol: *mut [f32; 3] = weights();
     unsafe {
         ok!(cudaMemcpyToSymbol(symbol.cast(), host.as_ptr().cast(), 12, 0, cudaMemcpyHostToDevice));
-        assert_eq!(results(|out| launch!(weigh_float_2<<<1, 1>>>(out, 0.5))), [2.5]);
+        assert_eq!(results(|out| launch!(inner_weigh_float_2<<<1, 1>>>(out, 0.5))), [2.5]);
         let arrived = results(|out| {
-            ok!(launch!(weigh_int_0<<<1, 1>>>(out, 7)));
+            ok!(launch!(inner_weigh_int_0<<<1, 1>>>(out, 7)));
             launch!(mangled<<<1, 1>>>(out, out))
         });
         assert_eq!(arrived, [14., 15.]);

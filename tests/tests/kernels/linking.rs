@@ -12,7 +12,7 @@ pub const START_ONLY: &str = "--start-only";
 /// This program's part in `cuda_does_not_start_before_main`.
 pub fn report_driver_search() -> ExitCode {
     eprintln!("in main");
-    std::hint::black_box(result());
+    std::hint::black_box([result(), crate::listed::declared::total()]);
     ExitCode::SUCCESS
 }
 

@@ -7,10 +7,12 @@ mod common;
 mod inline;
 mod launches;
 mod linking;
+mod listed;
 
 use inline::*;
 use launches::*;
 use linking::*;
+use listed::*;
 
 mod fixtures {
     include!(concat!(env!("OUT_DIR"), "/fixtures.rs"));
@@ -39,6 +41,7 @@ fn main() -> std::process::ExitCode {
             each_launch_macro_uses_its_own_default_stream,
             a_librarys_relocatable_kernel_writes_a_managed_variable,
             a_cdylibs_kernel_runs,
+            what_a_header_and_the_two_macros_list_runs,
         ],
     )
 }
