@@ -1,6 +1,7 @@
 //! Kernels with random parameters, which write back each number that they got.
 
-use crate::generator::{Declarations, Generator, SCALARS};
+use crate::generator::declarations::Declarations;
+use crate::generator::{Generator, SCALARS};
 
 const KERNELS: usize = 40;
 
@@ -24,7 +25,7 @@ impl Echo {
                     let numbers = record
                         .fields
                         .iter()
-                        .filter_map(|(name, size)| Some((name.clone(), (*size)?)));
+                        .filter_map(|field| Some((field.name.clone(), field.size?)));
                     (record.name.clone(), record.name.clone(), numbers.collect())
                 }
                 None => {
@@ -60,10 +61,10 @@ impl Echo {
             let (mut values, mut arguments) = (String::new(), String::new());
             for (index, (_, ty, numbers)) in parameters.iter().enumerate() {
                 let span = |(name, size): &(String, usize)| match rust
-                    .offset(ty, name)
+                    .place(ty, name)
                     .filter(|_| !name.is_empty())
                 {
-                    Some((offset, _)) => format!("({offset}, {size}), "),
+                    Some(place) => format!("({}, {size}), ", place.offset),
                     None => format!("(0, {size}), "),
                 };
                 values += &format!(
