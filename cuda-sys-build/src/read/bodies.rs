@@ -75,7 +75,8 @@ impl<'u> Bodies<'u> {
         }
         self.summaries.insert(cursor.location(), Body::default());
         let tokens = tokens(cursor);
-        let mut body = Body { fingerprint: fingerprint(&tokens), own_variable: None };
+        let ty = Some(cursor.ty().canonical().spelling()).filter(|ty| spellings::is_spellable(ty));
+        let mut body = Body { fingerprint: fingerprint((&tokens, ty)), own_variable: None };
         if cursor.kind() == CXCursor_VarDecl && can_change(cursor) {
             body.own_variable = Some(cursor.name());
         } else if is_function(cursor) && cursor.linkage() != CXLinkage_External {
@@ -170,6 +171,13 @@ fn can_change(variable: Cursor) -> bool {
 /// out, since they are often macros that differ between CUDA and C++ files.
 fn tokens<'u>(cursor: Cursor<'u>) -> Vec<Token<'u>> {
     let own: Vec<Token> = Lexer::new(cursor.text()).collect();
+    if cursor.kind() == CXCursor_VarDecl {
+        // The extent of the `b` in `int a = 1, b = 2;` starts at `int`.
+        let name = cursor.name();
+        let start =
+            own.iter().position(|token| matches!(token, Token::Word(word) if *word == name));
+        return own[start.unwrap_or(0)..].to_vec();
+    }
     // A macro has made the whole function, or libclang has kept its body.
     if !is_function(cursor) || cursor.tokens().last().is_some_and(|last| last == "}") {
         return own;

@@ -132,7 +132,7 @@ fn unusual_but_valid_cpp_compiles() {
         #define type int
         #define id 4";
     with_header("unusual", header, "").holds(&[
-        "Overlaid { x: 1 }.x == 1 && offset_of!(Keywords, type__) == 4 && offset_of!(Virtual, y) == 8",
+        "Overlaid { x: 1 }.x == 1 && offset_of!(Keywords, type_) == 4 && offset_of!(Virtual, y) == 8",
         "offset_of!(Hiding, x) == 4 && size_of::<List>() == 16 && size_of::<Special>() == 12",
         "first([7].as_mut_ptr().cast()) == 7 && value + id == 7",
     ]);

@@ -2,16 +2,10 @@
 
 use crate::scratch::Crate;
 
-fn with_source(name: &str, text: &str) -> Crate {
-    let mut user = Crate::new(name);
-    user.file("k.cu", text).source("");
-    user
-}
-
 #[test]
 fn cppflags_reach_nothing_and_cxxflags_the_host_compiler() {
     let source = "#ifdef NDEBUG\n#error\n#endif\n#define STANDARD __cplusplus\n__global__ void k() {}\nCUDA_SYS_KERNEL(exported, k)";
-    let mut user = with_source("variables", source);
+    let mut user = Crate::with_source("variables", source);
     user.file("other/cuda_runtime.h", "#error").env("CPPFLAGS", "-DNDEBUG -Iother");
     user.prints("(STANDARD / 100, distinct(&[k as _, exported as _]))");
     assert_eq!(user.env("CXXFLAGS", "-O2 -flto=auto -std=c++20").run(), "(2020, false)");
@@ -24,7 +18,7 @@ fn cppflags_reach_nothing_and_cxxflags_the_host_compiler() {
 
 #[test]
 fn the_named_host_compiler_is_used() {
-    let mut user = with_source(
+    let mut user = Crate::with_source(
         "host_compiler",
         "int which() { return WHICH; }\nstruct Sized { char bytes[WHICH + 1]; };",
     );
@@ -53,7 +47,7 @@ fn the_named_host_compiler_is_used() {
 
 #[test]
 fn the_cpp_library_can_be_static() {
-    let mut user = with_source(
+    let mut user = Crate::with_source(
         "static_cpp",
         "#include <string>\nint length() { return std::to_string(100).size(); }",
     );
@@ -68,7 +62,7 @@ fn the_cpp_library_can_be_static() {
 
 #[test]
 fn relocatable_code_works_by_flag_and_is_named_where_it_is_needed() {
-    let mut user = with_source(
+    let mut user = Crate::with_source(
         "by_flag",
         "__global__ void child() {}\n__global__ void parent() { child<<<1, 1>>>(); }",
     );
@@ -85,7 +79,7 @@ fn relocatable_code_works_by_flag_and_is_named_where_it_is_needed() {
 #[ignore = "downloads CUDA 12.9"]
 fn device_code_can_be_optimised_at_link_time() {
     let mut user =
-        with_source("device_lto", "__global__ void child() {}\n__global__ void parent() {}");
+        Crate::with_source("device_lto", "__global__ void child() {}\n__global__ void parent() {}");
     user.prints("distinct(&[parent as _, child as _])")
         .env("CUDA_PATH", &crate::set_up::script("scripts/toolkit", "12.9"));
     assert_eq!(
@@ -96,8 +90,9 @@ fn device_code_can_be_optimised_at_link_time() {
 
 #[test]
 fn an_error_comes_first_and_names_no_generated_file() {
-    let stderr =
-        with_source("error", "struct A { int a; };\nint x = undeclared;").cargo("build").stderr;
+    let stderr = Crate::with_source("error", "struct A { int a; };\nint x = undeclared;")
+        .cargo("build")
+        .stderr;
     let first = stderr.lines().find(|line| {
         !["Compiling", "Locking", "Adding"].iter().any(|word| line.trim_start().starts_with(word))
     });
@@ -110,7 +105,7 @@ fn an_error_comes_first_and_names_no_generated_file() {
 
 #[test]
 fn a_file_that_ends_too_early_is_blamed_itself() {
-    let mut user = with_source("unfinished", "");
+    let mut user = Crate::with_source("unfinished", "");
     for end in ["struct Last { int a; }", "void open() {", "namespace open {"] {
         user.file("k.cu", &format!("struct A {{ int a; }};\nint f() {{ return 1; }}\n{end}"));
         user.refuses(&["k.cu: error: it ends with a `;` or a `}` missing"]);
@@ -119,7 +114,7 @@ fn a_file_that_ends_too_early_is_blamed_itself() {
 
 #[test]
 fn a_warning_appears_once_and_stays_until_it_is_mended() {
-    let mut user = with_source(
+    let mut user = Crate::with_source(
         "warnings",
         "__global__ void w() { int idle; }\nint compare(int a, unsigned b) { return a < b; }",
     );
@@ -132,4 +127,25 @@ fn a_warning_appears_once_and_stays_until_it_is_mended() {
         assert!(outcome.success && counts == [1, 1], "{}", outcome.stderr);
     }
     user.source(".flag(\"-Xcompiler=-Wall,-Werror\")").refuses(&["-Werror=sign-compare"]);
+}
+
+#[test]
+fn a_refuted_check_is_traced_however_the_host_compiler_prints_it() {
+    let source = "#ifdef __clang__\n#define N 1\n#else\n#define N 2\n#endif\nconst int FINE = 3;";
+    let mut user = Crate::new("styles");
+    let build = "fn main() { cuda_sys_build::Build::new().source(\"k.cpp\").compile(\"k\"); }";
+    user.file("build.rs", build).file("k.cpp", source);
+    for style in ["color=always -fdiagnostics-urls=always", "format=json"] {
+        user.env("CXXFLAGS", &format!("-fdiagnostics-{style}"));
+        assert_eq!(user.file("k.cpp", source).prints("FINE").run(), "3");
+        user.leaves_out(&[("N", &["its value is 1"])]);
+        user.file("k.cpp", "int x = undeclared;").refuses(&["k.cpp", "undeclared"]);
+    }
+}
+
+#[test]
+fn a_variable_with_an_open_quote_is_refused() {
+    for name in ["NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS"] {
+        Crate::with_source("open_quote", "").env(name, "-DA='b").refuses(&[name, "quote"]);
+    }
 }

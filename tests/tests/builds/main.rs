@@ -1,8 +1,11 @@
 //! Builds small crates with cargo, as a user would. None of this needs a GPU.
 
 mod compile_fail;
+mod concepts;
+mod copies;
 mod crates;
 mod declarations;
+mod document;
 mod flags;
 #[path = "../../build/generator.rs"]
 mod generator;
@@ -11,7 +14,9 @@ mod incremental;
 mod kernels;
 mod libraries;
 mod linking;
+mod names;
 mod property;
+mod records;
 mod scratch;
 mod set_up;
 mod sources;

@@ -47,6 +47,13 @@ impl Crate {
         new
     }
 
+    /// One whose `build.rs` gives `source` a `k.cu` with this text.
+    pub fn with_source(name: &str, text: &str) -> Self {
+        let mut new = Self::new(name);
+        new.file("k.cu", text).source("");
+        new
+    }
+
     /// `table` is where cuda-sys is listed.
     pub fn manifest(&mut self, table: &str) -> &mut Self {
         let manifest = format!(
