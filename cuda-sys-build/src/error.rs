@@ -1,9 +1,11 @@
 //! A build failure: its cause and its remedy.
 
+use std::fmt;
 use std::path::Path;
 
 pub type Result<T> = std::result::Result<T, Error>;
 
+/// Why a build failed, and what to do about it. It is shown as both.
 #[derive(Clone, Debug)]
 pub struct Error {
     cause: String,
@@ -13,15 +15,27 @@ pub struct Error {
 }
 
 impl Error {
-    pub fn new(cause: impl AsRef<str>, help: impl AsRef<str>) -> Self {
+    pub(crate) fn new(cause: impl AsRef<str>, help: impl AsRef<str>) -> Self {
         let (cause, help) = (cause.as_ref().trim_end().to_owned(), help.as_ref().to_owned());
         Self { cause, help, headline: None }
     }
 
-    pub fn with_headline(self, headline: Option<&str>) -> Self {
+    pub(crate) fn headline(&self) -> Option<&str> {
+        self.headline.as_deref()
+    }
+
+    pub(crate) fn with_headline(self, headline: Option<&str>) -> Self {
         Self { headline: headline.map(str::to_owned), ..self }
     }
 }
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}\nhelp: {}", self.cause, self.help)
+    }
+}
+
+impl std::error::Error for Error {}
 
 /// For `map_err`: names the file that could not be read or written.
 pub fn io(path: &Path) -> impl FnOnce(std::io::Error) -> Error {
@@ -34,12 +48,12 @@ pub fn io(path: &Path) -> impl FnOnce(std::io::Error) -> Error {
 }
 
 pub fn or_exit<T>(result: Result<T>) -> T {
-    result.unwrap_or_else(|Error { cause, help, headline }| {
+    result.unwrap_or_else(|error| {
         // Cargo shows this first, and the script's stderr only after all of its stdout.
-        if let Some(headline) = headline {
+        if let Some(headline) = error.headline() {
             println!("cargo::error={headline}");
         }
-        eprintln!("error: {cause}\nhelp: {help}");
+        eprintln!("error: {error}");
         std::process::exit(1)
     })
 }

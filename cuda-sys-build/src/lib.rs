@@ -17,6 +17,8 @@
 #![warn(missing_docs)]
 
 mod cache;
+#[cfg(feature = "compile-commands")]
+mod compile_commands;
 mod driver;
 mod error;
 mod jobs;
@@ -33,7 +35,8 @@ mod write;
 
 use std::path::Path;
 
-use settings::{Define, OtherLibrary, Settings};
+pub use error::Error;
+use settings::{Define, Options, OtherLibrary, Settings, Source};
 use toolkit::Toolkit;
 
 /// The kernels of one static library. Relative paths start at the crate's folder.
@@ -48,11 +51,61 @@ impl Build {
         Self::default()
     }
 
-    /// Adds a `.cu`, `.cuh`, `.h` or `.cpp` file, unmodified. Rust gets what it and its headers
-    /// declare, except the toolkit's, the system's and those under a folder given as `-isystem`.
-    /// Its `main` is `c_main`.
+    /// Adds a `.cu`, `.cuh`, `.h`, `.cpp` or `.c` file, unmodified. Rust gets what it and its
+    /// headers declare, except the toolkit's, the system's and those under a folder given as
+    /// `-isystem`. Its `main` is `c_main`, and `run_c_main()` runs that as the whole program.
     pub fn source(&mut self, path: impl AsRef<Path>) -> &mut Self {
-        self.settings.sources.push(path.as_ref().to_owned());
+        self.source_with(path, [""; 0])
+    }
+
+    /// Adds each file as by [`source`](Self::source).
+    ///
+    /// ```no_run
+    /// cuda_sys_build::Build::new().sources(["main.cu", "util.c"]).compile("kernels");
+    /// ```
+    pub fn sources(&mut self, paths: impl IntoIterator<Item = impl AsRef<Path>>) -> &mut Self {
+        paths.into_iter().fold(self, |build, path| build.source(path))
+    }
+
+    /// Adds a [source](Self::source) with [flags](Self::flag) of its own, which come after the
+    /// `Build`'s. It shares its variables, its functions and its Rust types with the other files.
+    ///
+    /// ```no_run
+    /// cuda_sys_build::Build::new()
+    ///     .source("main.cu")
+    ///     .source_with("fast.cu", ["--use_fast_math", "-DTILE=32"])
+    ///     .compile("kernels");
+    /// ```
+    pub fn source_with(
+        &mut self,
+        path: impl AsRef<Path>,
+        flags: impl IntoIterator<Item = impl AsRef<str>>,
+    ) -> &mut Self {
+        let flags = flags.into_iter().map(|flag| flag.as_ref().to_owned()).collect();
+        let options = Options { flags, ..Options::default() };
+        self.settings.sources.push(Source { path: path.as_ref().to_owned(), options });
+        self
+    }
+
+    /// Adds the files of a `compile_commands.json` as sources, each with the flags that it has
+    /// there. `filter` is given each file's absolute path, and accepts those to add. This needs
+    /// the feature `compile-commands`.
+    ///
+    /// ```no_run
+    /// cuda_sys_build::Build::new()
+    ///     .compile_commands("build/compile_commands.json", |file| !file.ends_with("tests.cu"))
+    ///     .compile("kernels");
+    /// ```
+    #[cfg(feature = "compile-commands")]
+    pub fn compile_commands(
+        &mut self,
+        path: impl AsRef<Path>,
+        filter: impl FnMut(&Path) -> bool,
+    ) -> &mut Self {
+        match compile_commands::read(path.as_ref(), filter) {
+            Ok(sources) => self.settings.sources.extend(sources),
+            Err(error) => drop(self.settings.mistake.get_or_insert(error)),
+        }
         self
     }
 
@@ -107,7 +160,12 @@ impl Build {
         self
     }
 
-    /// Defines a macro, as 1 if `value` is `None`. The value reaches the preprocessor as written.
+    /// Adds each folder as by [`include`](Self::include).
+    pub fn includes(&mut self, folders: impl IntoIterator<Item = impl AsRef<Path>>) -> &mut Self {
+        folders.into_iter().fold(self, |build, folder| build.include(folder))
+    }
+
+    /// Defines a macro as `-D` does, as 1 if `value` is `None`. The value reaches the preprocessor as written.
     pub fn define<'a>(&mut self, name: &str, value: impl Into<Option<&'a str>>) -> &mut Self {
         let value = value.into().unwrap_or("1").to_owned();
         self.settings.defines.push(Define { name: name.to_owned(), value });
@@ -115,10 +173,20 @@ impl Build {
     }
 
     /// Adds one argument to nvcc's command line, such as `--use_fast_math`, or `-G` to debug
-    /// device code. nvcc interprets it by its own rules.
+    /// device code. nvcc interprets it by its own rules. What it would link for `-l`, `-L` or
+    /// `-Xcompiler=-fopenmp` is linked.
     pub fn flag(&mut self, flag: &str) -> &mut Self {
         self.settings.flags.push(flag.to_owned());
         self
+    }
+
+    /// Adds each argument as by [`flag`](Self::flag).
+    ///
+    /// ```no_run
+    /// cuda_sys_build::Build::new().source("app.cu").flags(["-O3", "-std=c++17"]).compile("app");
+    /// ```
+    pub fn flags(&mut self, flags: impl IntoIterator<Item = impl AsRef<str>>) -> &mut Self {
+        flags.into_iter().fold(self, |build, flag| build.flag(flag.as_ref()))
     }
 
     /// Sets the GPU architectures, spelled as for CMake: `"80;90a-real"`, `"all"`, `"native"`.
@@ -148,7 +216,19 @@ impl Build {
     ///
     /// On failure this prints the cause and the remedy, and ends the build script.
     pub fn compile(&self, name: &str) {
-        error::or_exit(driver::run(&self.settings, name));
+        error::or_exit(self.try_compile(name));
+    }
+
+    /// As [`compile`](Self::compile), but a failure is returned.
+    ///
+    /// ```no_run
+    /// if let Err(error) = cuda_sys_build::Build::new().source("app.cu").try_compile("app") {
+    ///     println!("cargo::warning=building without CUDA");
+    ///     eprintln!("{error}");
+    /// }
+    /// ```
+    pub fn try_compile(&self, name: &str) -> Result<(), Error> {
+        driver::run(&self.settings, name)
     }
 }
 

@@ -28,6 +28,30 @@ pub enum Link {
     Name(String),
 }
 
+impl Link {
+    /// Whether it is the library that `Build::library` knows by this name.
+    pub fn is_of(&self, name: &str) -> bool {
+        match self {
+            Self::Nothing => false,
+            Self::Driver => name == "cuda",
+            Self::Name(own) => own == name,
+            Self::File(file) => file
+                .file_name()
+                .is_some_and(|it| it.to_string_lossy().starts_with(&format!("lib{name}."))),
+        }
+    }
+}
+
+/// The name for `Build::library` of the library that has a C function: `cublas` for `cublasSgemm_v2`.
+pub fn that_defines(symbol: &str) -> Option<&'static str> {
+    let names = ["cublasLt", "cublas", "cufft", "curand", "cusparse", "cusolver", "nvrtc"];
+    let prefixes = names.into_iter().map(|name| (name, name)).chain([("cu", "cuda")]);
+    let has = |prefix: &str| {
+        symbol.strip_prefix(prefix).is_some_and(|rest| rest.starts_with(char::is_uppercase))
+    };
+    prefixes.into_iter().find(|(prefix, _)| has(prefix)).map(|(_, name)| name)
+}
+
 /// A library that `Build::library` knows.
 #[derive(Clone, Copy)]
 struct Known {
@@ -144,7 +168,7 @@ impl Binding {
 }
 
 /// The file that the loader will ask for. Wheels have only that one, with its major version.
-fn shared_object(folder: &Path, name: &str) -> Option<PathBuf> {
+pub fn shared_object(folder: &Path, name: &str) -> Option<PathBuf> {
     let files = std::fs::read_dir(folder).ok()?.flatten().map(|entry| entry.path());
     let version = |path: &PathBuf| {
         path.file_name()?.to_str()?.strip_prefix(&format!("lib{name}.so."))?.parse::<u32>().ok()

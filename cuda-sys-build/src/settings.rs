@@ -2,9 +2,11 @@
 
 use std::path::PathBuf;
 
+use crate::error::Error;
+
 #[derive(Clone, Debug, Default)]
 pub struct Settings {
-    pub sources: Vec<PathBuf>,
+    pub sources: Vec<Source>,
     pub instances: Vec<String>,
     pub libraries: Vec<String>,
     pub other_libraries: Vec<OtherLibrary>,
@@ -16,6 +18,24 @@ pub struct Settings {
     pub architectures: Option<String>,
     pub relocatable_device_code: bool,
     pub per_thread_default_stream: bool,
+    /// The first one that a method has found. It is reported when the `Build` is compiled.
+    pub mistake: Option<Error>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Source {
+    pub path: PathBuf,
+    pub options: Options,
+}
+
+/// What one file gets after the `Build`'s own flags.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Options {
+    /// For nvcc.
+    pub flags: Vec<String>,
+    /// For the host compiler, which also preprocesses device code.
+    pub host_flags: Vec<String>,
+    pub defines: Vec<Define>,
 }
 
 #[derive(Clone, Debug)]
@@ -24,7 +44,7 @@ pub struct OtherLibrary {
     pub library: PathBuf,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Define {
     pub name: String,
     pub value: String,

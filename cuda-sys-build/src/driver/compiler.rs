@@ -8,12 +8,12 @@ use nanoserde::{DeBin, SerBin};
 
 use super::input::Input;
 use super::project::Project;
+use super::toolchain::Toolchain;
 use crate::cache::{self, Inputs};
 use crate::error::{Error, Result};
 use crate::link::{self, Symbol};
 use crate::model::Reason;
-use crate::nvcc::Dialect;
-use crate::nvcc::diagnostics::{self, Message};
+use crate::nvcc::diagnostics::{self, Clues, Message};
 use crate::system::{self, digest, version_of};
 use crate::write::cpp::CheckId;
 
@@ -21,7 +21,7 @@ const CHECKS: &str = "cuda_sys_checks.h";
 
 pub struct Compiler<'a> {
     project: &'a Project<'a>,
-    dialect: &'a Dialect,
+    pub toolchain: &'a Toolchain,
     pub input: Input<'a>,
     /// The generated file that nvcc is given, and its text. The unit's other files lie beside it.
     wrapper: PathBuf,
@@ -61,14 +61,14 @@ impl<'a> Compiler<'a> {
     /// `includes` is the text that includes the user's file.
     pub fn new(
         project: &'a Project<'a>,
-        dialect: &'a Dialect,
+        toolchain: &'a Toolchain,
         input: Input<'a>,
         wrapper: PathBuf,
         includes: &str,
     ) -> Self {
         let mut compiler = Self {
             project,
-            dialect,
+            toolchain,
             input,
             wrapper,
             wrapper_text: format!("{includes}#include \"{CHECKS}\"\n"),
@@ -87,7 +87,7 @@ impl<'a> Compiler<'a> {
     }
 
     fn key(&self) -> String {
-        digest((&self.dialect.key, &self.wrapper_text))
+        digest((&self.toolchain.dialect.key, &self.wrapper_text))
     }
 
     pub fn save(&self) -> Result<()> {
@@ -110,7 +110,7 @@ impl<'a> Compiler<'a> {
     }
 
     pub fn symbols(&self) -> Result<Vec<Symbol>> {
-        link::symbols(&self.object(), self.dialect)
+        link::symbols(&self.object(), &self.toolchain.dialect)
     }
 
     /// The line of the checks that a message is about.
@@ -128,14 +128,18 @@ impl<'a> Compiler<'a> {
         system::create_folder(self.wrapper.parent().expect("it is in the unit's folder"))?;
         system::write(&self.wrapper, &self.wrapper_text)?;
         system::write(&self.file(CHECKS), checks)?;
-        let run = self.project.nvcc.compile(&self.wrapper, self.dialect.device_passes)?;
+        let run = self.toolchain.nvcc.compile(&self.wrapper, &self.toolchain.dialect.extras())?;
         let messages = diagnostics::split(&run.output, &self.wrapper);
+        if !run.is_ok && diagnostics::was_killed(&run.output) {
+            return Err(self.failure(&messages));
+        }
         if !run.is_ok {
             return Ok(Some(messages));
         }
 
         let mut files = prerequisites(&system::read(&self.wrapper.with_extension("d"))?);
-        files.retain(|file| file.parent() != self.wrapper.parent());
+        // nvcc also lists the names that `#line` gives, which need not be files.
+        files.retain(|file| file.parent() != self.wrapper.parent() && file.exists());
         self.compiled = Some(Compiled {
             checks: wanted,
             object_version: version_of(&self.object()),
@@ -180,9 +184,12 @@ impl<'a> Compiler<'a> {
                 &binding.remedy,
             );
         }
-        diagnostics::failure(&format!("compile {name}"), &text, self.project.toolkit, || {
-            self.dialect.glibc()
-        })
+        let Toolchain { nvcc, dialect, .. } = self.toolchain;
+        let clues = Clues {
+            glibc: &|| dialect.glibc(),
+            architecture: &|| nvcc.failing_architecture(&self.wrapper),
+        };
+        diagnostics::failure(&format!("compile {name}"), &text, self.project.toolkit, Some(clues))
     }
 }
 

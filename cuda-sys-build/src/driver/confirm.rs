@@ -39,7 +39,8 @@ impl Verdicts {
 
 impl<'c, 'a> Confirmation<'c, 'a> {
     pub fn new(compiler: &'c mut Compiler<'a>, reading: &'c Reading) -> Self {
-        let all = reading.decls.iter().map(|decl| Checked { decl, checks: cpp::checks(decl) });
+        let checks = if compiler.toolchain.dialect.is_c { cpp::checks_in_c } else { cpp::checks };
+        let all = reading.decls.iter().map(|decl| Checked { decl, checks: checks(decl) });
         let candidates = all.filter(|checked| !checked.checks.is_empty()).map(|checked| {
             Candidate { fingerprint: fingerprint((checked.decl.id, &checked.checks)), checked }
         });
@@ -90,7 +91,7 @@ impl<'c, 'a> Confirmation<'c, 'a> {
                 symbols.iter().filter(|it| it.is_true()).map(|it| &*it.name).collect();
             for witness in witnesses.iter().filter(|witness| !true_ones.contains(&*witness.symbol))
             {
-                let cause = format!("nvcc does not confirm {}", self.check(witness.check).claim);
+                let cause = format!("nvcc does not confirm {}", self.check(witness.check).fact);
                 reasons.insert(witness.check.decl, Reason::new(cause, CAUSES));
             }
         }
@@ -105,7 +106,12 @@ impl<'c, 'a> Confirmation<'c, 'a> {
     }
 
     fn listing(&self, checked: &[&Checked]) -> Listing {
-        Listing::new(checked, &self.compiler.objections.host_only, self.macros)
+        Listing::new(
+            checked,
+            &self.compiler.objections.host_only,
+            self.macros,
+            self.compiler.toolchain.dialect.is_c,
+        )
     }
 
     fn check(&self, id: CheckId) -> &Check {
@@ -127,8 +133,7 @@ impl<'c, 'a> Confirmation<'c, 'a> {
             if !is_moved {
                 self.refuse(id, error.summary());
             }
-            // The first check takes the whole declaration with it.
-            if !is_moved || id.number == 0 {
+            if !is_moved || id.is_about_existence() {
                 settled.insert(id.decl);
             }
         }
@@ -136,7 +141,7 @@ impl<'c, 'a> Confirmation<'c, 'a> {
 
     /// `message` is nvcc's.
     fn refuse(&mut self, id: CheckId, message: &str) {
-        let Check { claim, form, .. } = self.check(id);
+        let Check { fact, form, .. } = self.check(id);
         let says_more = !message.is_empty() && !message.contains("static assertion");
         let detail = if says_more { format!(" ({message})") } else { String::new() };
         let file = self.compiler.input.path().display();
@@ -145,7 +150,7 @@ impl<'c, 'a> Confirmation<'c, 'a> {
         } else {
             CAUSES
         };
-        let reason = Reason::new(format!("in {file}, nvcc does not confirm {claim}{detail}"), help);
+        let reason = Reason::new(format!("in {file}, nvcc does not confirm {fact}{detail}"), help);
         let fingerprint = self.candidates[self.index[&id.decl]].fingerprint;
         self.compiler.objections.refused.insert(fingerprint, reason);
     }

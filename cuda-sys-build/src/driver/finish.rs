@@ -1,55 +1,59 @@
 //! Makes one library and one Rust file of the files' products.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap, HashSet};
+use std::ffi::OsString;
+use std::path::PathBuf;
 
+use super::input::Input;
 use super::project::Project;
+use super::toolchain::Toolchain;
 use super::unit::Product;
 use crate::error::Result;
-use crate::link::{self, Object, Renaming, Target};
+use crate::link::{self, Object, Renaming, Support, Target};
 use crate::model::{Link, UnitId};
-use crate::nvcc::Dialect;
 use crate::write::rust::Linking;
-use crate::{jobs, resolve, system, write};
+use crate::{jobs, libraries, resolve, system, write};
 
+/// `toolchains` has that of each product.
 pub fn link_and_declare(
     project: &Project,
     products: Vec<Product>,
-    dialect: &Dialect,
+    toolchains: &[&Toolchain],
 ) -> Result<()> {
-    let Project { name, toolkit, nvcc, out, scratch, suffix, runtime_names, .. } = project;
+    let Project { name, toolkit, out, scratch, suffix, runtime_names, .. } = project;
+    // The device link needs the flags of a file that has relocatable code.
+    let rank =
+        |it: &&&Toolchain| (!it.dialect.is_relocatable(), !it.dialect.is_cuda(), it.dialect.is_c);
+    let Toolchain { nvcc, dialect, .. } =
+        toolchains.iter().min_by_key(rank).expect("there is a file");
     let target = Target { name, suffix, out, scratch, toolkit, nvcc, dialect };
-    let inputs: BTreeSet<_> = products
-        .iter()
-        .flat_map(|it| it.inputs.paths())
-        .map(|it| it.as_os_str().to_owned())
-        .collect();
-    let mut warnings: Vec<String> = products.iter().flat_map(|it| it.warnings.clone()).collect();
-    let positions: HashMap<UnitId, usize> =
-        products.iter().enumerate().map(|(at, it)| (it.id, at)).collect();
-    let driver_api = driver_functions(&products);
 
-    let (mut objects, files): (Vec<Object>, Vec<resolve::File>) =
+    watch_and_warn(name, &products);
+    let shared = shared_libraries(project, &target, &products, toolchains)?;
+    let units: HashMap<UnitId, usize> =
+        products.iter().enumerate().map(|(at, it)| (it.id, at)).collect();
+    // The compiler links such an object for the flags of the whole program, not of one file.
+    let plain =
+        products.iter().zip(toolchains).find(|(it, _)| *it.input.options() == Default::default());
+    let start_up = plain
+        .iter()
+        .flat_map(|(_, it)| &it.dialect.link_plan.start_up)
+        .map(PathBuf::from)
+        .collect();
+
+    let (objects, files): (Vec<Object>, Vec<resolve::File>) =
         products.into_iter().map(split).unzip();
-    if dialect.is_relocatable() {
-        warnings.extend(link::device_link(&target, &mut objects)?);
-    }
-    let renaming = Renaming::new(&objects, suffix);
-    let renamed = jobs::map((0..objects.len()).collect(), |at| renaming.apply(at, dialect))?;
-    let mut libraries = vec![Link::Archive(link::archive(&target, renamed)?)];
-    libraries.extend(link::cpp_runtime());
-    libraries.extend(
-        link::link_shared(&target, &project.bindings, &driver_api)?.into_iter().map(Link::Shared),
-    );
+    let objects = Objects::new(&target, objects, project.bindings.len())?;
+    let renaming = Renaming::new(&objects.all, &target, objects.program.start)?;
+    let archive = objects.archive(&target, &renaming, start_up)?;
+    let libraries: Vec<Link> =
+        [archive].into_iter().chain(shared).chain(link::cpp_runtime()).collect();
 
     let library = resolve::library(files, &renaming.duplicates, runtime_names);
-    let symbol = |unit: UnitId, symbol: &str| renaming.name(positions[&unit], symbol);
+    let symbol = |unit: UnitId, symbol: &str| renaming.name(units[&unit], symbol);
     let code =
         write::rust::file(name, &library, &Linking { libraries: &libraries, symbol: &symbol });
-    system::write(&out.join(format!("{name}.rs")), &code)?;
-
-    inputs.iter().for_each(|input| system::watch(input.as_ref()));
-    system::warn(&warnings);
-    Ok(())
+    system::write(&out.join(format!("{name}.rs")), &code)
 }
 
 fn split(product: Product) -> (Object, resolve::File) {
@@ -57,8 +61,91 @@ fn split(product: Product) -> (Object, resolve::File) {
     (product.object, resolve::File { name, decls: product.decls })
 }
 
-fn driver_functions(products: &[Product]) -> BTreeSet<String> {
+fn watch_and_warn(library: &str, products: &[Product]) {
+    let inputs = products.iter().flat_map(|product| product.inputs.paths());
+    let inputs: BTreeSet<OsString> = inputs.map(|path| path.as_os_str().to_owned()).collect();
+    inputs.iter().for_each(|input| system::watch(input.as_ref()));
+    products.iter().for_each(|product| system::warn(&product.warnings));
+    let files = products.iter().map(|product| (product.input.path(), &product.object.symbols[..]));
+    system::warn(&link::split_variables(library, files));
+}
+
+/// Links those of the bindings and those of the flags.
+fn shared_libraries(
+    project: &Project,
+    target: &Target,
+    products: &[Product],
+    toolchains: &[&Toolchain],
+) -> Result<Vec<Link>> {
+    let plans: Vec<_> = toolchains.iter().map(|toolchain| &toolchain.dialect.link_plan).collect();
+    let mut links: Vec<libraries::Link> =
+        project.bindings.iter().map(|it| it.link.clone()).collect();
+    for link in link::libraries_of_flags(target, &plans)? {
+        links.extend((!links.contains(&link)).then_some(link));
+    }
+
+    let own = products.iter().filter(|product| !matches!(product.input, Input::Binding(_)));
+    let symbols = own.flat_map(|product| &product.object.symbols);
+    let defined: HashSet<&str> =
+        symbols.clone().filter(|it| it.is_defined()).map(|it| &*it.name).collect();
+    let undefined = symbols.map(|symbol| &*symbol.name).filter(|name| !defined.contains(name));
+    let is_linked = |library: &str| links.iter().any(|link| link.is_of(library));
+    system::warn(&link::missing_libraries(undefined.clone(), is_linked));
+    // C finds the entries of a section by these symbols, and lld would drop the entries.
+    if undefined.clone().any(|name| name.starts_with("__start_")) {
+        println!("cargo::rustc-link-arg=-Wl,-z,nostart-stop-gc");
+    }
+
     let decls = products.iter().filter(|it| it.input.is_driver_api()).flat_map(|it| &it.decls);
-    let functions = decls.filter_map(|decl| decl.function()).filter(|function| function.is_c);
-    functions.map(|function| function.symbol.clone()).collect()
+    let declared = decls.filter_map(|decl| decl.function()).map(|function| &*function.symbol);
+    let of_driver =
+        declared.chain(undefined).filter(|name| libraries::that_defines(name) == Some("cuda"));
+    Ok(link::link_shared(target, &links, &of_driver.collect())?
+        .into_iter()
+        .map(Link::Shared)
+        .collect())
+}
+
+/// The objects of a library.
+struct Objects {
+    /// Those of the bindings, those of the `program`, and then what these two need.
+    all: Vec<Object>,
+    /// The user's files, in their order, and what runs their `main`.
+    program: std::ops::Range<usize>,
+}
+
+impl Objects {
+    /// `all` are those of the products, of which the first `bindings` are no files of the user's.
+    fn new(target: &Target, mut all: Vec<Object>, bindings: usize) -> Result<Self> {
+        let mut needed = Vec::new();
+        if target.dialect.is_relocatable() {
+            needed.extend(link::device_link(target, &all)?);
+        }
+        if Support::Escaped.is_needed(target, &all) {
+            needed.push(Support::Escaped.object(target)?);
+        }
+        if Support::Main.is_needed(target, &all) {
+            all.push(Support::Main.object(target)?);
+        }
+        let program = bindings..all.len();
+        all.extend(needed);
+        Ok(Self { all, program })
+    }
+
+    /// `start_up` are objects of the compiler's own that belong to the program.
+    fn archive(
+        &self,
+        target: &Target,
+        renaming: &Renaming,
+        start_up: Vec<PathBuf>,
+    ) -> Result<Link> {
+        let mut members =
+            jobs::map((0..self.all.len()).collect(), |at| renaming.apply(at, target.dialect))?;
+        let anchor = renaming.anchor().filter(|_| !self.program.is_empty());
+        if anchor.is_some() {
+            let files = start_up.into_iter().chain(members.drain(self.program.clone())).collect();
+            members.insert(self.program.start, link::combine(target, files)?);
+        }
+        Ok(Link::Archive { name: link::archive(target, members)?, anchor })
+    }
 }

@@ -6,30 +6,56 @@ use crate::error::{self, Result};
 use crate::libraries::{Binding, Link};
 use crate::nvcc::Language;
 use crate::resolve::Style;
+use crate::settings::{Options, Source};
 use crate::system::shell_safe;
+
+/// What `Build::file` puts before its file, and what a lenient `Build::source` does.
+pub const STANDARD_HEADERS: &str =
+    "#include <exception>\n#include <new>\n#include <stddef.h>\n#include <stdio.h>\n";
+
+static NO_OPTIONS: Options =
+    Options { flags: Vec::new(), host_flags: Vec::new(), defines: Vec::new() };
 
 /// A file, and the method of `Build` that it came by.
 #[derive(Clone, Copy)]
 pub enum Input<'a> {
-    Source(&'a Path),
+    Source(&'a Source, Manner),
     File(&'a Path),
     Binding(&'a Binding),
+}
+
+/// How a source is compiled. See `leniency`.
+#[derive(Clone, Copy, PartialEq, Hash)]
+pub enum Manner {
+    AsByNvcc,
+    /// After `STANDARD_HEADERS`, and a `.c` file as CUDA C++.
+    Lenient,
 }
 
 impl<'a> Input<'a> {
     /// As the user wrote it.
     pub fn path(self) -> &'a Path {
         match self {
-            Self::Source(path) | Self::File(path) => path,
+            Self::Source(source, _) => &source.path,
+            Self::File(path) => path,
             Self::Binding(binding) => binding.header.as_ref(),
         }
+    }
+
+    /// What it has beside the `Build`'s flags.
+    pub fn options(self) -> &'a Options {
+        if let Self::Source(source, _) = self { &source.options } else { &NO_OPTIONS }
+    }
+
+    pub fn manner(self) -> Manner {
+        if let Self::Source(_, manner) = self { manner } else { Manner::Lenient }
     }
 
     pub fn language(self) -> Language {
         let extension = self.path().extension().and_then(|extension| extension.to_str());
         match (self, extension) {
-            // As with plain nvcc, the host compiler alone compiles C++.
-            (Self::Source(_), Some("cpp" | "cc" | "cxx")) | (Self::Binding(_), _) => Language::Cpp,
+            (Self::Source(_, Manner::AsByNvcc), Some("c")) => Language::C,
+            (Self::Source(..), Some("cpp" | "cc" | "cxx")) | (Self::Binding(_), _) => Language::Cpp,
             _ => Language::Cuda,
         }
     }
@@ -38,17 +64,20 @@ impl<'a> Input<'a> {
         matches!(self, Self::Binding(Binding { link: Link::Driver, .. }))
     }
 
-    pub fn include_line(self) -> Result<String> {
+    /// The lines that include it.
+    pub fn includes(self) -> Result<String> {
+        let before = if self.manner() == Manner::Lenient { STANDARD_HEADERS } else { "" };
         if let Self::Binding(binding) = self {
-            return Ok(format!("#include <{}>\n", binding.header));
+            return Ok(format!("{before}#include <{}>\n", binding.header));
         }
-        let absolute = std::path::absolute(self.path()).map_err(error::io(self.path()))?;
-        Ok(format!("#include \"{}\"\n", shell_safe(&absolute)?))
+        // `Dialect` has `__FILE__` leave out a folder that ends like this.
+        let folder = std::env::current_dir().map_err(error::io(self.path()))?.join(".");
+        Ok(format!("{before}#include \"{}\"\n", shell_safe(&folder.join(self.path()))?))
     }
 
     pub fn style(self) -> Style {
         match self {
-            Self::Source(_) => Style::Source,
+            Self::Source(..) => Style::Source,
             Self::File(_) => Style::Header,
             Self::Binding(_) => Style::Binding { is_driver_api: self.is_driver_api() },
         }

@@ -9,6 +9,7 @@ use crate::model::{Decl, Entity, Id};
 use crate::settings::Settings;
 
 pub fn check_settings(settings: &Settings, name: &str) -> Result<()> {
+    settings.mistake.clone().map_or(Ok(()), Err)?;
     if name.is_empty() || !name.chars().all(|c| c.is_ascii_alphanumeric() || "_-".contains(c)) {
         let help = "use letters, digits, `_` and `-`, as in `compile(\"kernels\")`";
         return Err(Error::new(format!("{name:?} cannot name a library"), help));
@@ -19,7 +20,9 @@ pub fn check_settings(settings: &Settings, name: &str) -> Result<()> {
         let help = "add a `.cu` file with `source`, or a `library`";
         return Err(Error::new("there is nothing to compile", help));
     }
-    match [files, sources, headers, includes].into_iter().flatten().find(|path| !path.exists()) {
+    let paths = sources.iter().map(|source| &source.path);
+    match paths.chain([files, headers, includes].into_iter().flatten()).find(|path| !path.exists())
+    {
         Some(path) => Err(Error::new(
             format!("{} does not exist", path.display()),
             "correct the path in build.rs; a relative one starts at the crate's folder",

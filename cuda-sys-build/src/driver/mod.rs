@@ -17,81 +17,101 @@ mod compiler;
 mod confirm;
 mod finish;
 mod input;
+mod leniency;
 mod mistakes;
 mod project;
+mod toolchain;
 mod unit;
 
 use std::collections::{BTreeMap, HashSet, btree_map::Entry};
+use std::path::Path;
 
-use self::input::Input;
+use self::input::{Input, Manner};
+use self::leniency::Attempt;
 use self::project::Project;
+use self::toolchain::Toolchain;
 use self::unit::{Product, Unit};
 use crate::error::Result;
-use crate::jobs;
-use crate::nvcc::{Dialect, Language};
-use crate::read::{Clang, Parser};
+use crate::read::Clang;
 use crate::settings::Settings;
 use crate::toolkit::Toolkit;
+use crate::{jobs, system};
 
-type Dialects = BTreeMap<Language, Dialect>;
+/// By `Toolchain::name`.
+type Toolchains = BTreeMap<String, Toolchain>;
 
 pub fn run(settings: &Settings, name: &str) -> Result<()> {
     let toolkit = Toolkit::from_metadata()?;
     mistakes::check_settings(settings, name)?;
     let project = Project::new(settings, name, &toolkit)?;
-    let inputs = inputs(settings, &project);
-    let mut dialects = Dialects::new();
-    for input in &inputs {
-        if let Entry::Vacant(entry) = dialects.entry(input.language()) {
-            entry.insert(Dialect::of(input.language(), &project.nvcc, &toolkit, &project.scratch)?);
+    let mut attempts: Vec<Attempt> = inputs(&project).into_iter().map(Attempt::new).collect();
+    let mut toolchains = Toolchains::new();
+    // A second round happens only for `leniency`, and compiles only the files that need it.
+    let products = loop {
+        for Attempt { input, .. } in &attempts {
+            if let Entry::Vacant(entry) = toolchains.entry(Toolchain::name(input)) {
+                entry.insert(Toolchain::new(&project, input)?);
+            }
         }
-    }
-
-    let unit = |input| Unit::new(&project, input, &dialects[&Input::language(input)]);
-    let units = inputs.into_iter().map(unit).collect::<Result<Vec<Unit>>>()?;
-    let products = build(&project, units, &dialects)?;
+        if let Some(products) = build(&project, &mut attempts, &toolchains)?
+            && !leniency::match_names(&mut attempts, &products)?
+        {
+            break products;
+        }
+    };
+    system::warn(&Vec::from_iter(attempts.iter().filter_map(Attempt::warning)));
     mistakes::check_all_is_used(&project, &products)?;
-    // CUDA's, if there is a CUDA file.
-    let dialect = dialects.values().next_back().expect("there is a file");
-    finish::link_and_declare(&project, products, dialect)?;
+    let used: Vec<&Toolchain> =
+        products.iter().map(|it| &toolchains[&Toolchain::name(&it.input)]).collect();
+    finish::link_and_declare(&project, products, &used)?;
     toolkit.print_cfgs();
     Ok(())
 }
 
-/// The libraries come first, so that a type which a source uses too has their form.
-fn inputs<'a>(settings: &'a Settings, project: &'a Project) -> Vec<Input<'a>> {
+/// The libraries come first, so that a type which a source uses too has their form. A file that is
+/// given twice with the same flags counts once.
+fn inputs<'a>(project: &'a Project) -> Vec<Input<'a>> {
+    let Settings { sources, files, .. } = project.settings;
+    let sources = sources.iter().map(|source| Input::Source(source, Manner::AsByNvcc));
+    let mut own: Vec<Input> = sources.chain(files.iter().map(|path| Input::File(path))).collect();
     let mut seen = HashSet::new();
-    let mut is_new = |path: &&std::path::PathBuf| seen.insert(path.canonicalize().ok());
-    let mut inputs: Vec<Input> = project.bindings.iter().map(Input::Binding).collect();
-    inputs.extend(settings.sources.iter().filter(&mut is_new).map(|path| Input::Source(path)));
-    inputs.extend(settings.files.iter().filter(&mut is_new).map(|path| Input::File(path)));
-    inputs
+    own.retain(|input| seen.insert((Path::canonicalize(input.path()).ok(), input.options())));
+    project.bindings.iter().map(Input::Binding).chain(own).collect()
 }
 
-/// libclang is loaded only if a file has to be read.
+/// `None` if some of the attempts have failed, and have been changed for another round.
 fn build<'a>(
-    project: &Project,
-    mut units: Vec<Unit<'a>>,
-    dialects: &Dialects,
-) -> Result<Vec<Product<'a>>> {
-    let stale: Vec<&mut Unit> = units.iter_mut().filter(|unit| !unit.is_fresh()).collect();
+    project: &'a Project,
+    attempts: &mut [Attempt<'a>],
+    toolchains: &Toolchains,
+) -> Result<Option<Vec<Product<'a>>>> {
+    let unit =
+        |it: &Attempt<'a>| Unit::new(project, it.input, &toolchains[&Toolchain::name(&it.input)]);
+    let mut units = attempts.iter().map(unit).collect::<Result<Vec<Unit>>>()?;
+    let stale: Vec<_> =
+        units.iter_mut().zip(attempts).filter(|(unit, _)| !unit.is_fresh()).collect();
+
+    // libclang is loaded only if a file has to be read.
+    let mut parsers = BTreeMap::new();
     if !stale.is_empty() {
-        let (clang, mut parsers) = (Clang::load()?, BTreeMap::new());
-        for language in stale.iter().map(|unit| unit.input.language()) {
-            if let Entry::Vacant(entry) = parsers.entry(language) {
-                entry.insert(parser(&clang, &dialects[&language], project)?);
+        let clang = Clang::load()?;
+        for (unit, _) in &stale {
+            if let Entry::Vacant(entry) = parsers.entry(Toolchain::name(&unit.input)) {
+                entry.insert(unit.toolchain.parser(&clang, project)?);
             }
         }
-        jobs::map(stale, |unit| unit.build(&parsers[&unit.input.language()]))?;
     }
-    units.into_iter().map(Unit::into_product).collect()
-}
-
-fn parser(clang: &Clang, dialect: &Dialect, project: &Project) -> Result<Parser> {
-    let mut parser = Parser::new(clang, &dialect.clang_args);
-    if dialect.is_cuda() {
-        parser.add_cuda_headers(&project.scratch, &dialect.key, &project.toolkit.root)?;
-    }
-    parser.add_forced_includes(&dialect.forced_includes);
-    Ok(parser)
+    jobs::map(stale, |(unit, attempt)| {
+        match unit.build(&parsers[&Toolchain::name(&unit.input)]) {
+            Err(error) if attempt.can_recover(&error, &unit.toolchain.dialect) => {
+                attempt.after_failure(error)
+            }
+            outcome => outcome,
+        }
+    })?;
+    units
+        .iter()
+        .all(Unit::is_fresh)
+        .then(|| units.into_iter().map(Unit::into_product).collect())
+        .transpose()
 }

@@ -5,7 +5,6 @@ use std::path::{Path, PathBuf};
 
 use crate::error::{self, Result};
 use crate::libraries::Binding;
-use crate::nvcc::Nvcc;
 use crate::settings::Settings;
 use crate::system::{self, digest, from_cargo, version_of};
 use crate::toolkit::Toolkit;
@@ -18,7 +17,7 @@ const WRITTEN_NAMES: [&str; 7] =
 pub struct Project<'a> {
     pub name: &'a str,
     pub toolkit: &'a Toolkit,
-    pub nvcc: Nvcc,
+    pub settings: &'a Settings,
     /// Cargo's `OUT_DIR`, and the folder in it for this library's own files.
     pub out: PathBuf,
     pub scratch: PathBuf,
@@ -39,12 +38,12 @@ pub struct Project<'a> {
 }
 
 impl<'a> Project<'a> {
-    pub fn new(settings: &Settings, name: &'a str, toolkit: &'a Toolkit) -> Result<Self> {
+    pub fn new(settings: &'a Settings, name: &'a str, toolkit: &'a Toolkit) -> Result<Self> {
         let out = PathBuf::from(from_cargo("OUT_DIR"));
         let scratch = out.join(format!("{name}.objects"));
         let prelude = scratch.join("cuda_sys_prelude.h");
         system::create_folder(&scratch)?;
-        system::write(&prelude, &write::cpp::prelude(&settings.defines)?)?;
+        system::write(&prelude, write::cpp::PRELUDE)?;
 
         let requested = settings.instances.iter().map(|text| read::requested_instance(text));
         let names = system::read(&toolkit.names)?;
@@ -58,7 +57,7 @@ impl<'a> Project<'a> {
             suffix: suffix(name, &out),
             runtime_names: names.lines().chain(WRITTEN_NAMES).map(str::to_owned).collect(),
             toolkit_folders: real_paths(&toolkit.include)?,
-            nvcc: Nvcc::new(settings, toolkit)?,
+            settings,
             name,
             toolkit,
             out,

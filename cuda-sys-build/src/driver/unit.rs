@@ -6,23 +6,23 @@ use super::compiler::Compiler;
 use super::confirm::Confirmation;
 use super::input::Input;
 use super::project::Project;
+use super::toolchain::Toolchain;
 use crate::cache::{self, Inputs};
 use crate::error::Result;
 use crate::link::{self, Object, Symbol};
 use crate::model::{Decl, InstanceSymbol, Kind, Linkage, Reason, UnitId, fingerprint};
-use crate::nvcc::Dialect;
 use crate::read::{Parser, Questions, Reading, Request, Scope};
 use crate::resolve;
 use crate::system::{self, digest, from_cargo, shell_safe, version_of};
 
-pub struct Unit<'a> {
+pub struct Unit<'a, 't> {
     project: &'a Project<'a>,
-    dialect: &'a Dialect,
+    pub toolchain: &'t Toolchain,
     pub input: Input<'a>,
     id: UnitId,
     /// The text that includes the user's file.
     includes: String,
-    compiler: Compiler<'a>,
+    compiler: Compiler<'t>,
     /// `None` until the file is known to be read as it is now.
     declared: Option<Declared>,
 }
@@ -51,16 +51,21 @@ pub struct Product<'a> {
     pub warnings: Vec<String>,
 }
 
-impl<'a> Unit<'a> {
-    pub fn new(project: &'a Project<'a>, input: Input<'a>, dialect: &'a Dialect) -> Result<Self> {
-        let id = UnitId(fingerprint((from_cargo("CARGO_PKG_NAME"), project.name, input.path())));
+impl<'a: 't, 't> Unit<'a, 't> {
+    pub fn new(
+        project: &'a Project<'a>,
+        input: Input<'a>,
+        toolchain: &'t Toolchain,
+    ) -> Result<Self> {
+        let file = (input.path(), input.options(), input.manner());
+        let id = UnitId(fingerprint((from_cargo("CARGO_PKG_NAME"), project.name, file)));
         let includes =
-            format!("#include \"{}\"\n{}", shell_safe(&project.prelude)?, input.include_line()?);
+            format!("#include \"{}\"\n{}", shell_safe(&project.prelude)?, input.includes()?);
         // nvcc derives the names of a file's private symbols from this name.
         let name = format!("cuda_sys_{id}.{}", input.language().extension());
         let wrapper = project.scratch.join(id.to_string()).join(name);
-        let compiler = Compiler::new(project, dialect, input, wrapper, &includes);
-        let mut unit = Self { project, dialect, input, id, includes, compiler, declared: None };
+        let compiler = Compiler::new(project, toolchain, input, wrapper, &includes);
+        let mut unit = Self { project, toolchain, input, id, includes, compiler, declared: None };
         if unit.compiler.compiled().is_some() {
             unit.declared = cache::load(&unit.compiler.file("declared"), &unit.reading_key());
         }
@@ -69,7 +74,7 @@ impl<'a> Unit<'a> {
 
     fn scope(&self) -> Scope<'a> {
         match self.input {
-            Input::Source(_) => Scope::Source,
+            Input::Source(..) => Scope::Source,
             Input::File(_) => Scope::Headers(&self.project.headers),
             Input::Binding(binding) => Scope::Library(&binding.prefix),
         }
@@ -78,7 +83,7 @@ impl<'a> Unit<'a> {
     /// Stands for how the file is read. A change here alone runs nvcc only if the checks change.
     fn reading_key(&self) -> String {
         let Project { script_version, requested, .. } = self.project;
-        let libclang = (system::variable("LIBCLANG_PATH"), &self.dialect.clang_args);
+        let libclang = (system::variable("LIBCLANG_PATH"), &self.toolchain.dialect.clang_args);
         digest((
             script_version,
             requested,
@@ -128,7 +133,8 @@ impl<'a> Unit<'a> {
         let request = Request {
             unit: self.id,
             scope: self.scope(),
-            is_relocatable: self.dialect.is_relocatable(),
+            is_c: self.toolchain.dialect.is_c,
+            is_relocatable: self.toolchain.dialect.is_relocatable(),
             instances: &guesses.instances,
             requested: &project.requested,
             runtime_names: &project.runtime_names,

@@ -7,7 +7,21 @@ use super::Target;
 use crate::error::{self, Result};
 use crate::model::Link;
 use crate::nvcc::cc_error;
-use crate::system::from_cargo;
+use crate::system::{self, from_cargo};
+
+/// Links objects into one. From an archive, the linker would take only those that something uses,
+/// in the order of their uses, and would let a weak definition stand in for a later strong one.
+pub fn combine(target: &Target, mut objects: Vec<PathBuf>) -> Result<PathBuf> {
+    if objects.len() == 1 {
+        return Ok(objects.remove(0));
+    }
+    let combined = target.scratch.join("program.o");
+    let mut command = target.dialect.host_compiler();
+    // Two files' sections of one name stay apart, so that either can be dropped if it is unused.
+    command.args(["-r", "-nostdlib", "-Wl,--unique", "-o"]).arg(&combined).args(objects);
+    system::output(&mut command, super::HELP)?;
+    Ok(combined)
+}
 
 /// Makes the library and has cargo link it. Returns the name that it is linked by.
 pub fn archive(target: &Target, objects: Vec<PathBuf>) -> Result<String> {

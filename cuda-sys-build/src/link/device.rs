@@ -18,8 +18,8 @@ struct Linked {
     warnings: Vec<String>,
 }
 
-/// Links the device code of `objects`, and adds the objects that this makes. Returns nvcc's warnings.
-pub fn device_link(target: &Target, objects: &mut Vec<Object>) -> Result<Vec<String>> {
+/// Links the device code of `objects`, and returns the objects that this makes.
+pub fn device_link(target: &Target, objects: &[Object]) -> Result<Vec<Object>> {
     let folder = target.scratch.join("device");
     let is_msvc = target.nvcc.host.is_msvc;
     let runtime =
@@ -44,11 +44,13 @@ pub fn device_link(target: &Target, objects: &mut Vec<Object>) -> Result<Vec<Str
         println!("cargo::rustc-link-search=native={}", folder.display());
         println!("cargo::rustc-link-lib=static=cudadevrt");
     }
+    system::warn(&linked.warnings);
+    let mut made = Vec::new();
     for path in linked.objects.into_iter().map(PathBuf::from) {
         let (symbols, tag) = (symbols(&path, target.dialect)?, digest(path.file_name()));
-        objects.push(Object { path, symbols, exported: Default::default(), tag });
+        made.push(Object { path, symbols, exported: Default::default(), tag });
     }
-    Ok(linked.warnings)
+    Ok(made)
 }
 
 fn link(target: &Target, objects: &[&Path], runtime: &Path, folder: &Path) -> Result<Linked> {
@@ -64,7 +66,7 @@ fn link(target: &Target, objects: &[&Path], runtime: &Path, folder: &Path) -> Re
             "link the device code",
             &run.output,
             target.toolkit,
-            || None,
+            None,
         ));
     }
     let warnings = diagnostics::split(&run.output, &linked).into_iter().map(|message| message.text);

@@ -3,20 +3,26 @@
 mod archive;
 mod demangle;
 mod device;
+mod flags;
 mod mangled;
+mod pitfalls;
 mod rename;
 mod shared;
+mod support;
 mod symbols;
 
 use std::path::Path;
 
-pub use archive::{archive, cpp_runtime};
+pub use archive::{archive, combine, cpp_runtime};
 pub use demangle::instances;
 pub use device::device_link;
-pub use mangled::without_file_marks;
+pub use flags::libraries_of_flags;
+pub use mangled::{global_function, without_file_marks};
+pub use pitfalls::{missing_libraries, split_variables};
 pub use rename::{Object, Renaming};
 pub use shared::link_shared;
-pub use symbols::{Symbol, symbols};
+pub use support::Support;
+pub use symbols::{Symbol, is_used, symbols};
 
 use crate::nvcc::{Dialect, Nvcc};
 use crate::toolkit::Toolkit;

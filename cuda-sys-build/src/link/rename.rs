@@ -7,8 +7,8 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::PathBuf;
 use std::process::Command;
 
-use super::HELP;
-use super::symbols::{Binding, Definition, Symbol};
+use super::symbols::{self, Binding, Definition, Symbol};
+use super::{HELP, Target};
 use crate::cache;
 use crate::error::Result;
 use crate::nvcc::Dialect;
@@ -27,6 +27,12 @@ pub struct Renaming<'a> {
     objects: &'a [Object],
     suffix: &'a str,
     shared: HashSet<&'a str>,
+    /// The symbols that one object defines for good, whatever weak definitions the others have.
+    strong: HashSet<&'a str>,
+    /// The names that must go on meaning the C library's functions.
+    reserved: HashSet<String>,
+    /// The index of the object that gets the anchor. `None` if objects cannot be changed.
+    anchored: Option<usize>,
     /// For each object, the symbols that are its alone.
     private: Vec<HashSet<&'a str>>,
     /// Defined by several objects, though C++ allows one definition.
@@ -42,8 +48,45 @@ fn is_singleton(symbol: &Symbol) -> bool {
         || is_standard && !symbol.is_function && symbol.binding != Binding::Group
 }
 
+/// A C program may call a variable `signal`, or have a `poll` of its own. Rust's runtime must still
+/// get the C library's. Only the allocator is meant to be replaced for the whole process.
+fn reserved_names<'a>(
+    mut symbols: impl Iterator<Item = &'a Symbol>,
+    target: &Target,
+) -> Result<HashSet<String>> {
+    const ALLOCATOR: [&str; 10] = [
+        "malloc",
+        "calloc",
+        "realloc",
+        "free",
+        "aligned_alloc",
+        "memalign",
+        "posix_memalign",
+        "valloc",
+        "pvalloc",
+        "malloc_usable_size",
+    ];
+    let is_plain =
+        |name: &str| !name.starts_with('_') && !name.starts_with("cuda_sys_") && name != "main";
+    let mut names = HashSet::new();
+    if symbols.any(|symbol| symbol.is_shared() && is_plain(&symbol.name)) {
+        for library in ["libc.so.6", "libm.so.6", "libpthread.so.0", "libdl.so.2"] {
+            if let Some(path) = target.dialect.library_file(library)? {
+                names.extend(symbols::exported_functions(&path)?);
+            }
+        }
+    }
+    names.retain(|name| !ALLOCATOR.contains(&name.as_str()));
+    Ok(names)
+}
+
 impl<'a> Renaming<'a> {
-    pub fn new(objects: &'a [Object], suffix: &'a str) -> Self {
+    /// `first_of_program` is the index of the first object that is a file of the user's.
+    pub fn new(
+        objects: &'a [Object],
+        target: &Target<'a>,
+        first_of_program: usize,
+    ) -> Result<Self> {
         let all = || objects.iter().flat_map(|object| &object.symbols);
         let mut counts: HashMap<&str, usize> = HashMap::new();
         all()
@@ -66,7 +109,21 @@ impl<'a> Renaming<'a> {
             };
             object.symbols.iter().filter(is_private).map(|symbol| symbol.name.as_str()).collect()
         });
-        Self { private: private.collect(), objects, suffix, shared, duplicates }
+        Ok(Self {
+            private: private.collect(),
+            strong: all().filter(|symbol| symbol.is_strong()).map(|symbol| &*symbol.name).collect(),
+            reserved: reserved_names(all(), target)?,
+            anchored: target.dialect.objcopy.is_some().then_some(first_of_program),
+            suffix: target.suffix,
+            objects,
+            shared,
+            duplicates,
+        })
+    }
+
+    /// A symbol that is added to the program, for Rust to name.
+    pub fn anchor(&self) -> Option<String> {
+        self.anchored.map(|_| format!("cuda_sys_anchor_{}", self.suffix))
     }
 
     /// The final name of what the object with this index calls `symbol`. Debuggers and profilers
@@ -111,22 +168,32 @@ impl<'a> Renaming<'a> {
                 continue;
             }
             changes.renames += &format!("{name} {new}\n");
-            match (symbol.binding, &symbol.definition) {
-                (
-                    Binding::Strong | Binding::Weak,
-                    Definition::InSection { section, offset, .. },
-                ) => {
-                    let kind = if symbol.is_function { "function" } else { "object" };
-                    changes.flags +=
-                        &format!("--add-symbol={name}={section}:{offset:#x},weak,{kind}\n");
-                }
-                _ if symbol.is_defined() && object.exported.contains(name) => {
-                    changes.flags += &format!("--globalize-symbol={new}\n");
-                }
-                _ => {}
+            if !symbol.is_shared() && object.exported.contains(name) && symbol.is_defined() {
+                changes.flags += &format!("--globalize-symbol={new}\n");
             }
+            changes.flags.extend(self.alias(symbol));
+        }
+        if let Some(anchor) = self.anchor().filter(|_| self.anchored == Some(index)) {
+            changes.flags += &format!("--add-symbol={anchor}=.text:0,global,function\n");
         }
         changes
+    }
+
+    /// The flag that keeps a renamed symbol's old name.
+    fn alias(
+        &self,
+        Symbol { name, binding, definition, is_function, is_indirect }: &Symbol,
+    ) -> Option<String> {
+        let Definition::InSection { section, offset, .. } = definition else { return None };
+        let is_the_definition = *binding == Binding::Strong
+            || *binding == Binding::Weak && !self.strong.contains(&**name);
+        let kind = match (is_indirect, is_function) {
+            (true, _) => "indirect-function",
+            (_, true) => "function",
+            _ => "object",
+        };
+        (is_the_definition && !self.reserved.contains(name))
+            .then(|| format!("--add-symbol={name}={section}:{offset:#x},weak,{kind}\n"))
     }
 }
 

@@ -5,26 +5,26 @@ use std::path::Path;
 
 use super::Target;
 use crate::error::{self, Result};
-use crate::libraries::{Binding, Link};
+use crate::libraries::Link;
 use crate::system;
 
-/// Returns the names to link. `functions` are the symbols of the driver API, if that is bound.
+/// Returns the names to link. `functions` are the symbols of the driver API that may be used.
 pub fn link_shared(
     target: &Target,
-    bindings: &[Binding],
-    functions: &BTreeSet<String>,
+    links: &[Link],
+    functions: &BTreeSet<&str>,
 ) -> Result<Vec<String>> {
     // `cargo run` and `cargo test` put this folder on the loader's path, in a dependent crate too.
     let folder = target.scratch.join("shared");
     let _ = std::fs::remove_dir_all(&folder);
     system::create_folder(&folder)?;
     let mut names = Vec::new();
-    for binding in bindings {
-        names.push(match &binding.link {
+    for link in links {
+        names.push(match link {
             Link::Nothing => continue,
             Link::Name(name) => name.clone(),
             Link::Driver | Link::File(_) if target.nvcc.host.is_msvc => {
-                let file = if let Link::File(file) = &binding.link {
+                let file = if let Link::File(file) = link {
                     file.clone()
                 } else {
                     target.toolkit.lib_dir.join("cuda.lib")
@@ -78,11 +78,11 @@ fn by_file(target: &Target, file: &Path, folder: &Path) -> Result<String> {
 
 /// The machine may have no driver, and the toolkit no stub. This one has the driver's soname but
 /// another file name, so the loader can never take it for the driver.
-fn driver_stub(target: &Target, functions: &BTreeSet<String>, folder: &Path) -> Result<String> {
+fn driver_stub(target: &Target, functions: &BTreeSet<&str>, folder: &Path) -> Result<String> {
     let name = format!("driver_{}_stub", target.suffix);
     let source = folder.join("driver.s");
     let define =
-        |symbol: &String| format!(".globl {symbol}\n.type {symbol}, %function\n{symbol}: nop\n");
+        |symbol: &&str| format!(".globl {symbol}\n.type {symbol}, %function\n{symbol}: nop\n");
     system::write(
         &source,
         &(".text\n".to_owned() + &functions.iter().map(define).collect::<String>()),

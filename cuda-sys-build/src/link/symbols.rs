@@ -3,7 +3,9 @@
 use std::path::Path;
 
 use object::read::elf::{ElfFile64, ElfSymbol64};
-use object::{Object, ObjectSection, ObjectSymbol, SymbolKind, SymbolSection, elf};
+use object::{
+    Object, ObjectSection, ObjectSymbol, RelocationTarget, SymbolKind, SymbolSection, elf,
+};
 
 use crate::error::{self, Error, Result};
 use crate::nvcc::Dialect;
@@ -14,6 +16,8 @@ pub struct Symbol {
     pub binding: Binding,
     pub definition: Definition,
     pub is_function: bool,
+    /// Its address is that of a resolver, which picks the function when the program starts.
+    pub is_indirect: bool,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -67,13 +71,36 @@ pub fn symbols(path: &Path, dialect: &Dialect) -> Result<Vec<Symbol>> {
         return Ok(Vec::new());
     }
     let bytes = std::fs::read(path).map_err(error::io(path))?;
-    let file: ElfFile64 = ElfFile64::parse(&*bytes).map_err(|error| {
-        let help = "remove the flag that makes nvcc write something else than machine code for a 64-bit host";
-        Error::new(format!("cannot read the object {}: {error}", path.display()), help)
-    })?;
+    let file = parse(&bytes, path)?;
     let is_named =
         |raw: &ElfSymbol64| !matches!(raw.kind(), SymbolKind::File | SymbolKind::Section);
     Ok(file.symbols().filter(is_named).map(|raw| symbol(&file, &raw)).collect())
+}
+
+/// The names of the functions that a shared library defines.
+pub fn exported_functions(path: &Path) -> Result<Vec<String>> {
+    let bytes = std::fs::read(path).map_err(error::io(path))?;
+    let file = parse(&bytes, path)?;
+    let functions =
+        file.dynamic_symbols().filter(|it| it.kind() == SymbolKind::Text && !it.is_undefined());
+    Ok(functions.filter_map(|it| Some(it.name().ok()?.to_owned())).collect())
+}
+
+/// Whether the user's code in an object refers to a symbol. Our glue refers to all that is declared.
+pub fn is_used(path: &Path, name: &str) -> Result<bool> {
+    let bytes = std::fs::read(path).map_err(error::io(path))?;
+    let file = parse(&bytes, path)?;
+    let target = file.symbol_by_name(name).map(|symbol| RelocationTarget::Symbol(symbol.index()));
+    let mut users =
+        file.sections().filter(|section| !section.name().is_ok_and(|it| it.contains(".cuda_sys_")));
+    Ok(users.any(|section| section.relocations().any(|(_, it)| Some(it.target()) == target)))
+}
+
+fn parse<'a>(bytes: &'a [u8], path: &Path) -> Result<ElfFile64<'a>> {
+    ElfFile64::parse(bytes).map_err(|error| {
+        let help = "remove the flag that makes nvcc write something else than machine code for a 64-bit host";
+        Error::new(format!("cannot read the object {}: {error}", path.display()), help)
+    })
 }
 
 fn symbol(file: &ElfFile64, raw: &ElfSymbol64) -> Symbol {
@@ -87,7 +114,8 @@ fn symbol(file: &ElfFile64, raw: &ElfSymbol64) -> Symbol {
         elf::STB_GLOBAL => Binding::Strong,
         _ => Binding::Weak,
     };
-    Symbol { name, binding, definition, is_function: raw.kind() == SymbolKind::Text }
+    let is_indirect = raw.elf_symbol().st_type() == elf::STT_GNU_IFUNC;
+    Symbol { name, binding, definition, is_indirect, is_function: raw.kind() == SymbolKind::Text }
 }
 
 fn definition(file: &ElfFile64, symbol: &ElfSymbol64) -> Definition {

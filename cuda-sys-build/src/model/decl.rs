@@ -42,6 +42,8 @@ pub enum Kind {
     Instance(Instance),
     /// Has nvcc compile the instance that the declaration's name spells.
     Request,
+    /// Runs the declaration's owner, which is `main`, as the whole program.
+    Runner,
     Variable(Variable),
     Export(Export),
     Constant(Constant),
@@ -172,6 +174,8 @@ pub struct MacroText {
     pub is_ungrouped: bool,
     /// Where the file also defines it, as something else.
     pub other_definitions: Vec<Place>,
+    /// A macro in its expansion that the file defines in more than one way.
+    pub changing_part: Option<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, SerBin, DeBin)]
@@ -196,7 +200,8 @@ pub struct Claim {
     pub turn: Option<u64>,
 }
 
-/// Of the declarations that ask for one name, the first in this order gets it.
+/// Orders the declarations that ask for one name. Before any rank but `Export`, it counts whether
+/// C++ really has that name for one of them.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, SerBin, DeBin)]
 pub enum Rank {
     Export,
@@ -206,7 +211,7 @@ pub enum Rank {
     Later,
     /// Goes without a name if another declaration has it.
     IfFree,
-    /// The same, and also gives way to those.
+    /// The same, and it gives way to all others even if the name is really its own.
     Last,
 }
 
@@ -234,6 +239,10 @@ impl Decl {
             left_out: None,
             claim: Claim::default(),
         }
+    }
+
+    pub fn is_main(&self) -> bool {
+        self.id.entity == Entity::Function && self.name == "main"
     }
 
     pub fn is_kept(&self) -> bool {
@@ -274,7 +283,7 @@ impl Decl {
         let mut needs = Vec::new();
         match &self.kind {
             Kind::Rename(rename) => needs.push(rename.function),
-            Kind::Enumerator(_) | Kind::Constructor(_) | Kind::Bitfields(_) => {
+            Kind::Enumerator(_) | Kind::Constructor(_) | Kind::Bitfields(_) | Kind::Runner => {
                 needs.extend(self.owner);
             }
             _ => {}

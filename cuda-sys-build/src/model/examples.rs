@@ -14,7 +14,13 @@ pub fn decl(id: Id, name: &str, line: u32, kind: Kind) -> Decl {
 
 pub fn tag(name: &str) -> Tag {
     let route = Route::Name(Some(Keyword::Struct));
-    Tag { id: Id::new(Entity::Tag, name), name: name.to_owned(), route, is_private: false }
+    Tag {
+        id: Id::new(Entity::Tag, name),
+        name: name.to_owned(),
+        route,
+        in_c: None,
+        is_private: false,
+    }
 }
 
 pub fn named(name: &str) -> Type {

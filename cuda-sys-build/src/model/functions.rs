@@ -1,5 +1,7 @@
 //! What has an address: kernels, host functions and variables.
 
+use std::collections::BTreeMap;
+
 use nanoserde::{DeBin, SerBin};
 
 use super::{Constant, Signature, Type};
@@ -38,8 +40,10 @@ pub enum Call {
 /// Enough of a function's body to tell whether two files' copies do the same.
 #[derive(Clone, Debug, Default, PartialEq, SerBin, DeBin)]
 pub struct Body {
-    /// Stands for its text, and for that of the macros and the file's own declarations that it uses.
-    pub fingerprint: u64,
+    /// Stands for its text.
+    pub text: u64,
+    /// The same for each macro, and each of the file's own declarations, that it names.
+    pub uses: BTreeMap<String, u64>,
     /// A variable that it uses, and of which each file has its own.
     pub own_variable: Option<String>,
 }
@@ -63,3 +67,6 @@ pub struct Export {
     pub typedef: String,
     pub symbol: String,
 }
+
+/// The function behind `run_c_main`. `link/support/main.cpp` defines it.
+pub const RUNNER_SYMBOL: &str = "cuda_sys_run_main";

@@ -41,6 +41,8 @@ pub enum Entity {
     KernelTemplate,
     /// An instance of a kernel template.
     Instance,
+    /// `run_c_main`, which goes with `main`.
+    Runner,
     /// A call of `Build::instance`.
     Request,
     Variable,

@@ -22,7 +22,7 @@ pub struct Names {
     /// An overload's second name, which does not depend on the order of the overloads.
     pub stable: HashMap<Id, String>,
     /// The names of an enum's constants, of a class template's fields or of a function's parameters.
-    pub parts: HashMap<Id, Vec<String>>,
+    pub inner: HashMap<Id, Vec<String>>,
     /// The names of a template's parameters.
     pub generics: HashMap<Id, Vec<String>>,
     /// For each of a record's named bitfields.
@@ -189,7 +189,11 @@ pub struct Implementation {
 /// A library for rustc to link. In a package with a library target, cargo passes a build script's
 /// libraries to that target alone, and a binary or a test may include the declarations too.
 pub enum Link {
-    Archive(String),
+    /// Naming the `anchor` symbol has the linker take all the user's files, used or not.
+    Archive {
+        name: String,
+        anchor: Option<String>,
+    },
     Shared(String),
     /// The C++ library, which only Linux needs to be told of.
     CppRuntime {

@@ -108,7 +108,8 @@ pub struct Constructor {
 
 impl Constructor {
     /// The way round one that is left out.
-    pub const HELP: &str = "have a C++ function make the value, or use `std::mem::zeroed`";
+    pub const HELP: &str =
+        "have a C++ function make the value; for plain data, `std::mem::zeroed` may do";
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, SerBin, DeBin)]

@@ -10,6 +10,8 @@ pub struct Tag {
     /// As in `ns::Vec<float, 4>`. For an unnamed type, this is only a description.
     pub name: String,
     pub route: Route,
+    /// How C code writes it, if it was read from a C file.
+    pub in_c: Option<String>,
     /// Whether code outside a class cannot name it.
     pub is_private: bool,
 }
@@ -51,6 +53,18 @@ pub enum Keyword {
     Enum,
 }
 
+impl Keyword {
+    /// With a space after it.
+    pub fn text(self) -> &'static str {
+        match self {
+            Self::Struct => "struct ",
+            Self::Class => "class ",
+            Self::Union => "union ",
+            Self::Enum => "enum ",
+        }
+    }
+}
+
 /// Where C++ code can mention a type. Code that suits a later one suits the earlier ones too.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Reach {
@@ -65,15 +79,12 @@ impl Tag {
     /// The type, as C++ code after the user's file can write it. For an anonymous member, this is
     /// the record through which its fields are reached.
     pub fn spelling(&self) -> String {
+        if let Some(spelling) = &self.in_c {
+            return spelling.clone();
+        }
         match &self.route {
             Route::Name(keyword) => {
-                let keyword = match keyword {
-                    Some(Keyword::Struct) => "struct ",
-                    Some(Keyword::Class) => "class ",
-                    Some(Keyword::Union) => "union ",
-                    Some(Keyword::Enum) => "enum ",
-                    None => "",
-                };
+                let keyword = keyword.map_or("", Keyword::text);
                 format!("::cuda_sys::_Id<{keyword}::{}>", self.name)
             }
             Route::Enumerator { scope, first } => format!("decltype(::{scope}{first})"),
@@ -93,9 +104,14 @@ impl Tag {
         }
     }
 
+    /// An expression for one of its fields, which must not be evaluated.
+    pub fn field(&self, name: &str) -> String {
+        format!("(({} *)0)->{name}", self.spelling())
+    }
+
     /// The type of one of its fields, as C++ code can write it.
     pub fn type_of(&self, field: &str) -> String {
-        format!("decltype((({} *)0)->{field})", self.spelling())
+        format!("decltype({})", self.field(field))
     }
 
     pub fn is_anonymous(&self) -> bool {

@@ -4,10 +4,10 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use super::host::Host;
-use super::{architectures, diagnostics};
+use super::{architectures, defines, diagnostics};
 use crate::error::Result;
 use crate::jobs;
-use crate::settings::Settings;
+use crate::settings::{Options, Settings};
 use crate::system::{self, digest, shell_safe, variable, version_of, words_of};
 use crate::toolkit::Toolkit;
 
@@ -44,6 +44,12 @@ struct Architectures {
     linking: Vec<String>,
 }
 
+/// What a compilation needs that only nvcc's plan can tell.
+pub struct Extras {
+    pub args: Vec<String>,
+    pub device_passes: usize,
+}
+
 /// How a run of nvcc ended.
 pub struct Run {
     pub is_ok: bool,
@@ -62,18 +68,24 @@ fn option<'a>(flags: &'a [String], names: &[&str]) -> Option<&'a str> {
 }
 
 impl Nvcc {
-    pub fn new(settings: &Settings, toolkit: &Toolkit) -> Result<Self> {
+    /// `options` are those of one file. A file that nvcc must read goes into `scratch`.
+    pub fn new(
+        settings: &Settings,
+        options: &Options,
+        toolkit: &Toolkit,
+        scratch: &Path,
+    ) -> Result<Self> {
         let program = toolkit.nvcc()?;
         let of_variable = |name: &str| words_of(name).map(Option::unwrap_or_default);
         let (before, after) =
             (of_variable("NVCC_PREPEND_FLAGS")?, of_variable("NVCC_APPEND_FLAGS")?);
         // All that the user gives nvcc, in the order in which it reads them.
-        let given = [before, settings.flags.clone(), after].concat();
+        let given = [before, settings.flags.clone(), options.flags.clone(), after].concat();
 
         let named = option(&given, &CCBIN).map(str::to_owned).or_else(|| variable("NVCC_CCBIN"));
         let host = Host::new(named.as_deref().map(Path::new))?;
-        let mut args = arguments(settings, &given, &host)?;
-        let architectures = Architectures::new(settings, &given, &mut args)?;
+        let mut args = arguments(settings, options, &given, &host, scratch)?;
+        let architectures = Architectures::new(settings, options, &given, &mut args)?;
         let is_relocatable = settings.relocatable_device_code;
         let key = digest((
             (&args, &architectures, is_relocatable, VARIABLES.map(variable)),
@@ -86,19 +98,32 @@ impl Nvcc {
         Ok(Self { program, launcher, host, args, architectures, is_relocatable, key })
     }
 
-    fn command(&self, launcher: &[String], architectures: &[String]) -> Command {
+    fn command(&self, launcher: &[String], args: &[&[String]]) -> Command {
         let mut words = launcher.iter().map(PathBuf::from).chain([self.program.clone()]);
         let mut command = Command::new(words.next().expect("nvcc at least"));
-        command.args(words).args(architectures).args(&self.args);
+        command.args(words).args(args.concat());
         // The host compiler's messages are traced to their checks by their English words.
         command.envs(self.host.environment.iter().cloned()).env("LANGUAGE", "C");
         command
     }
 
     fn compiling(&self, launcher: &[String]) -> Command {
-        let mut command = self.command(launcher, &self.architectures.compiling);
+        let mut command = self.command(launcher, &[&self.architectures.compiling, &self.args]);
         command.args(self.is_relocatable.then_some("-rdc=true")).arg("-c");
         command
+    }
+
+    /// A flag such as `-x cu` would have nvcc compile the objects.
+    fn linking(&self) -> Command {
+        let (mut kept, mut args) = (Vec::new(), self.args.iter());
+        while let Some(arg) = args.next() {
+            match arg.split_once('=').map_or(arg.as_str(), |(name, _)| name) {
+                "-x" | "--x" if arg.contains('=') => {}
+                "-x" | "--x" => drop(args.next()),
+                _ => kept.push(arg.clone()),
+            }
+        }
+        self.command(&[], &[&self.architectures.linking, &kept])
     }
 
     /// The commands that nvcc would run to compile a file of this name, or its complaint.
@@ -106,12 +131,28 @@ impl Nvcc {
         run(self.compiling(&[]).args(["--dryrun", name, "-o", "cuda_sys.o"]), false)
     }
 
+    /// The same for linking an object into a program of this name.
+    pub fn plan_link(&self, program: &str) -> Result<Run> {
+        run(self.linking().args(["--dryrun", "cuda_sys.o", "-o", program]), false)
+    }
+
+    /// Compiles `source` again, one step at a time. If a step for one GPU fails, returns that GPU's
+    /// number, as the `75` of `sm_75`.
+    pub fn failing_architecture(&self, source: &Path) -> Option<String> {
+        let mut command = self.compiling(&[]);
+        command.args(["--verbose", "-o"]).arg(source.with_extension("o")).arg(source);
+        let output = run(&mut command, false).ok().filter(|run| !run.is_ok)?.output;
+        architectures::of_step(output.lines().rfind(|line| line.starts_with("#$ "))?)
+    }
+
     /// Compiles `source` into a `.o` beside it, and lists the files that it read in a `.d`.
-    pub fn compile(&self, source: &Path, device_passes: usize) -> Result<Run> {
+    pub fn compile(&self, source: &Path, extras: &Extras) -> Result<Run> {
         let mut command = self.compiling(&self.launcher);
+        command.args(&extras.args);
         // A launcher's cache would take each number of threads for another command.
         let has_launcher = !self.launcher.is_empty();
-        let jobs = jobs::spare(if has_launcher { 0 } else { device_passes.saturating_sub(1) });
+        let jobs =
+            jobs::spare(if has_launcher { 0 } else { extras.device_passes.saturating_sub(1) });
         if !jobs.is_empty() && option(&self.args, &["-t", "--threads"]).is_none() {
             command.arg(format!("--threads={}", jobs.len() + 1));
         }
@@ -122,14 +163,20 @@ impl Nvcc {
 
     /// `folder` holds the device runtime, which kernels that launch kernels need.
     pub fn link_device_code(&self, objects: &[&Path], folder: &Path, linked: &Path) -> Result<Run> {
-        let mut command = self.command(&[], &self.architectures.linking);
+        let mut command = self.linking();
         command.current_dir(folder).args(["-dlink", "-L.", "-o"]).arg(linked).args(objects);
         run(&mut command, false)
     }
 }
 
 /// All but the architectures and the files. `given` are the user's own flags.
-fn arguments(settings: &Settings, given: &[String], host: &Host) -> Result<Vec<String>> {
+fn arguments(
+    settings: &Settings,
+    options: &Options,
+    given: &[String],
+    host: &Host,
+    scratch: &Path,
+) -> Result<Vec<String>> {
     let mut args = Vec::new();
     if option(given, &CCBIN).is_none() {
         args.extend(["-ccbin".to_owned(), shell_safe(&host.program)?]);
@@ -140,25 +187,33 @@ fn arguments(settings: &Settings, given: &[String], host: &Host) -> Result<Vec<S
     if settings.per_thread_default_stream {
         args.push("--default-stream=per-thread".to_owned());
     }
-    // nvcc splits at commas outside quotes, and its own `-I` also garbles apostrophes.
+    // nvcc's own `-I` garbles commas and apostrophes.
     let folders = settings.includes.iter().map(|folder| format!("-I{}", folder.display()));
-    for flag in folders.chain(host.flags.iter().cloned()) {
-        args.extend(["-Xcompiler".to_owned(), format!("\"{}\"", shell_safe(flag.as_ref())?)]);
+    for flag in folders.chain(host.flags.iter().chain(&options.host_flags).cloned()) {
+        args.extend(defines::for_host(&flag)?);
     }
-    args.extend(settings.flags.iter().cloned());
-    for flag in settings.flags.iter().filter(|flag| is_library(flag)) {
-        println!(
-            "cargo::warning=`flag({flag:?})` has no effect, since cargo does the linking: use `library` or `other_library`, or print `cargo::rustc-link-lib=NAME`"
-        );
+    args.extend(defines::arguments(&settings.defines, host, scratch)?);
+    args.extend_from_slice(&settings.flags);
+    args.extend(defines::arguments(&options.defines, host, scratch)?);
+    args.extend_from_slice(&options.flags);
+    if !host.is_msvc {
+        // Symbols can be renamed only in machine code.
+        args.extend(defines::for_host("-fno-lto")?);
     }
     Ok(args)
 }
 
 impl Architectures {
     /// Takes a `-dlto` out of `args` if it must be said in another way.
-    fn new(settings: &Settings, given: &[String], args: &mut Vec<String>) -> Result<Self> {
+    fn new(
+        settings: &Settings,
+        options: &Options,
+        given: &[String],
+        args: &mut Vec<String>,
+    ) -> Result<Self> {
         const OPTIONS: [&str; 4] = ["-arch", "--gpu-architecture", "-gencode", "--generate-code"];
         let flags = match (&settings.architectures, variable("CUDAARCHS")) {
+            _ if option(&options.flags, &OPTIONS).is_some() => Vec::new(),
             (Some(list), _) => architectures::flags(list, "the list given to `architectures`")?,
             (None, Some(list)) => architectures::flags(&list, "CUDAARCHS")?,
             // nvcc would refuse or add to the user's own choice.
@@ -190,12 +245,6 @@ fn named_files(flags: &[String]) -> String {
     digest(files.map(|path| std::fs::read(path).ok()).collect::<Vec<_>>())
 }
 
-fn is_library(flag: &str) -> bool {
-    let is_other = ["-lineinfo", "-lib", "-link", "-ldir", "-lto", "-ltoir"]
-        .contains(&flag.split('=').next().unwrap_or(flag));
-    flag.starts_with("-l") && !is_other || flag.split('=').next() == Some("--library")
-}
-
 fn run(command: &mut Command, has_launcher: bool) -> Result<Run> {
     let help = match has_launcher {
         true => {
@@ -204,6 +253,11 @@ fn run(command: &mut Command, has_launcher: bool) -> Result<Run> {
         false => "set CUDA_PATH to a toolkit for this machine",
     };
     let output = system::run(command, help)?;
-    let text = String::from_utf8_lossy(&[output.stderr, output.stdout].concat()).into_owned();
+    let mut text =
+        String::from_utf8_lossy(&[output.stderr, output.stdout].concat()).replace("/./", "/");
+    // A signal leaves no code.
+    if output.status.code().is_none() {
+        text += &format!("nvcc ended with {}\n", output.status);
+    }
     Ok(Run { is_ok: output.status.success(), output: diagnostics::without_colours(text) })
 }

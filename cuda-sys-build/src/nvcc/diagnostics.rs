@@ -109,19 +109,30 @@ pub fn split(output: &str, wrapper: &Path) -> Vec<Message> {
     messages
 }
 
-/// `task` completes "nvcc could not …". `glibc` finds the version of the C library's headers.
-pub fn failure(
-    task: &str,
-    text: &str,
-    toolkit: &Toolkit,
-    glibc: impl Fn() -> Option<String>,
-) -> Error {
+/// Whether the system ended nvcc or a tool that it runs, as it does when memory runs out.
+pub fn was_killed(output: &str) -> bool {
+    let words = ["Killed signal", "died due to signal 9", "(SIGKILL)"];
+    output
+        .lines()
+        .any(|line| line.ends_with("Killed") || words.iter().any(|word| line.contains(word)))
+}
+
+/// What can be found out about a failed compilation, at a cost.
+pub struct Clues<'a> {
+    /// The version of the C library's headers.
+    pub glibc: &'a dyn Fn() -> Option<String>,
+    /// The number of the GPU that it fails for.
+    pub architecture: &'a dyn Fn() -> Option<String>,
+}
+
+/// `task` completes "nvcc could not …".
+pub fn failure(task: &str, text: &str, toolkit: &Toolkit, clues: Option<Clues>) -> Error {
     let headline = text.lines().find(|line| is_error(line));
     let (major, minor) = toolkit.version;
     let has = |words: &str| text.contains(words);
     if has("exception specification is incompatible")
         && has("mathcalls.h")
-        && let Some(glibc) = glibc()
+        && let Some(glibc) = clues.as_ref().and_then(|clues| (clues.glibc)())
     {
         let cause = format!(
             "CUDA {major}.{minor} is too old for the headers of glibc {glibc}: both declare the same math functions"
@@ -131,7 +142,23 @@ pub fn failure(
         return Error::new(format!("{cause}\n{}", headline.unwrap_or_default()), help)
             .with_headline(Some(&cause));
     }
-    let help = if has("Unsupported gpu architecture") {
+    let architecture =
+        || clues.filter(|_| may_need_later_gpu(text)).and_then(|it| (it.architecture)());
+    let help = known_remedy(text).map(str::to_owned).or_else(|| {
+        architecture().map(|number| format!(
+            "it fails for sm_{number}. If the code is for other GPUs, name those in CUDAARCHS or \
+             `architectures`, as in `CUDAARCHS=80` for bf16 or `CUDAARCHS=90a` for `wgmma`"
+        ))
+    });
+    let help = help.unwrap_or("mend what nvcc reports above".to_owned());
+    Error::new(format!("nvcc could not {task}:\n{text}"), help).with_headline(headline)
+}
+
+fn known_remedy(text: &str) -> Option<&'static str> {
+    let has = |words: &str| text.contains(words);
+    Some(if was_killed(text) {
+        "the system has probably run out of memory: have cargo run fewer jobs, as in `-j1`, or name fewer architectures"
+    } else if has("Unsupported gpu architecture") {
         "remove it from CUDAARCHS or `architectures`; `nvcc --list-gpu-arch` shows what this toolkit supports"
     } else if has("host compiler") {
         "install a C++ compiler that this nvcc supports (`g++`), and name it with NVCC_CCBIN or CXX"
@@ -144,9 +171,25 @@ pub fn failure(
     } else if has("separate compilation") || has("only allowed on the compute_35") {
         "to launch a kernel from a kernel, use `relocatable_device_code(true)`"
     } else {
-        "mend what nvcc reports above"
-    };
-    Error::new(format!("nvcc could not {task}:\n{text}"), help).with_headline(headline)
+        return None;
+    })
+}
+
+/// Whether the errors are of the kinds that code gets on a GPU which lacks a feature. For a typing
+/// mistake, it is not worth compiling again to find out.
+fn may_need_later_gpu(text: &str) -> bool {
+    const SIGNS: [&str; 9] = [
+        "ptxas",
+        "incomplete type",
+        "\"__",
+        "no instance of",
+        "has no member",
+        "namespace name",
+        "#error",
+        "static assertion",
+        "not supported",
+    ];
+    text.lines().any(|line| is_error(line) && SIGNS.iter().any(|sign| line.contains(sign)))
 }
 
 #[test]

@@ -2,12 +2,16 @@
 //!
 //! No flag is interpreted here. nvcc says what it would run, and that compiler says what it sees.
 
-use std::path::Path;
-use std::process::Command;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
 
 use nanoserde::{DeBin, SerBin};
 
 use super::clang_args::{self, View};
+use super::command::Extras;
+use super::defines::for_host;
+use super::link_plan::LinkPlan;
 use super::plan::Plan;
 use super::{INSTALL_COMPILER, Nvcc};
 use crate::cache;
@@ -17,7 +21,8 @@ use crate::toolkit::Toolkit;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Language {
-    /// nvcc leaves it to the host compiler.
+    /// nvcc leaves these two to the host compiler.
+    C,
     Cpp,
     Cuda,
 }
@@ -25,13 +30,14 @@ pub enum Language {
 impl Language {
     pub fn extension(self) -> &'static str {
         match self {
+            Self::C => "c",
             Self::Cpp => "cpp",
             Self::Cuda => "cu",
         }
     }
 }
 
-#[derive(SerBin, DeBin)]
+#[derive(Default, SerBin, DeBin)]
 pub struct Dialect {
     host_compiler: String,
     host_flags: Vec<String>,
@@ -42,7 +48,11 @@ pub struct Dialect {
     pub forced_includes: Vec<String>,
     /// The target's `objcopy`. MSVC has none, and its objects are not read.
     pub objcopy: Option<String>,
-    pub device_passes: usize,
+    /// A flag such as `-x cu` can make this false for a `.c` file.
+    pub is_c: bool,
+    device_passes: usize,
+    can_map_file_names: bool,
+    pub link_plan: LinkPlan,
     /// As `Nvcc::key`, and also changes with the compiler that nvcc turned out to use.
     pub key: String,
 }
@@ -50,7 +60,7 @@ pub struct Dialect {
 impl Dialect {
     /// It is kept in `scratch` until the flags or the compilers change.
     pub fn of(language: Language, nvcc: &Nvcc, toolkit: &Toolkit, scratch: &Path) -> Result<Self> {
-        let path = scratch.join(language.extension()).with_extension("dialect");
+        let path = scratch.join("dialect");
         let kept = cache::load(&path, &nvcc.key);
         let mut dialect = match kept.filter(|kept: &Self| kept.surroundings == kept.look_around()) {
             Some(kept) => kept,
@@ -65,30 +75,38 @@ impl Dialect {
     }
 
     fn ask(language: Language, nvcc: &Nvcc, toolkit: &Toolkit) -> Result<Self> {
-        let Plan { host_compiler, flags, forced_includes, device_passes } =
+        let Plan { host_compiler, flags, forced_includes, is_c, device_passes } =
             Plan::new(language.extension(), nvcc, toolkit)?;
-        let (mut clang_args, mut objcopy) =
-            (vec![format!("--target={}", from_cargo("TARGET"))], None);
-        if nvcc.host.is_msvc {
-            clang_args.extend(clang_args::of_msvc(&flags));
-        } else {
-            clang_args.extend(clang_args::of_gcc(&host_compiler, &flags, toolkit)?);
-            let mut command = Command::new(&host_compiler);
-            command.args(&flags).arg("-print-prog-name=objcopy");
-            objcopy =
-                Some(system::output(&mut command, INSTALL_COMPILER)?.stdout.trim().to_owned());
-        }
-        let dialect = Self {
+        let mut dialect = Self {
             key: digest((&nvcc.key, &host_compiler, &flags, version_of(&host_compiler))),
             host_compiler: host_compiler.display().to_string(),
             host_flags: flags,
-            surroundings: String::new(),
-            clang_args,
+            clang_args: vec![format!("--target={}", from_cargo("TARGET"))],
             forced_includes,
-            objcopy,
+            is_c,
             device_passes,
+            ..Self::default()
         };
+        if nvcc.host.is_msvc {
+            dialect.clang_args.extend(clang_args::of_msvc(&dialect.host_flags));
+        } else {
+            dialect.ask_gcc(nvcc, toolkit)?;
+        }
         Ok(Self { surroundings: dialect.look_around(), ..dialect })
+    }
+
+    /// Adds what gcc and clang can say, but cl cannot.
+    fn ask_gcc(&mut self, nvcc: &Nvcc, toolkit: &Toolkit) -> Result<()> {
+        let (compiler, flags) = (Path::new(&self.host_compiler), &self.host_flags);
+        let view = View::new(compiler, flags, self.is_c)?;
+        self.clang_args.extend(clang_args::of_gcc(compiler, flags, &view, toolkit)?);
+        self.can_map_file_names = view.can_map_file_names();
+        self.link_plan = LinkPlan::new(nvcc, compiler, toolkit)?;
+        let mut command = Command::new(compiler);
+        command.args(flags).arg("-print-prog-name=objcopy");
+        self.objcopy =
+            Some(system::output(&mut command, INSTALL_COMPILER)?.stdout.trim().to_owned());
+        Ok(())
     }
 
     /// A folder that does not exist is not in the compiler's list.
@@ -113,10 +131,35 @@ impl Dialect {
         command
     }
 
+    pub fn extras(&self) -> Extras {
+        // This makes `__FILE__` the relative path that the user gave, as it is under plain nvcc.
+        let folder = std::env::current_dir().ok().filter(|_| self.can_map_file_names);
+        let map = folder
+            .and_then(|it| for_host(&format!("-fmacro-prefix-map={}/./=", it.display())).ok());
+        Extras { args: map.into_iter().flatten().collect(), device_passes: self.device_passes }
+    }
+
+    /// Where the host compiler has a library's file, such as `libc.so.6`.
+    pub fn library_file(&self, name: &str) -> Result<Option<PathBuf>> {
+        let mut command = self.host_compiler();
+        let printed =
+            system::output(command.arg(format!("-print-file-name={name}")), INSTALL_COMPILER)?;
+        Ok(Some(PathBuf::from(printed.stdout.trim())).filter(|path| path.is_absolute()))
+    }
+
+    /// A short C++ text with its headers and their macros.
+    pub fn preprocess(&self, text: &str) -> Option<String> {
+        let mut command = self.host_compiler();
+        command.args(["-E", "-dD", "-xc++", "-"]).stdin(Stdio::piped()).stdout(Stdio::piped());
+        let mut child = command.spawn().ok()?;
+        child.stdin.take()?.write_all(text.as_bytes()).ok()?;
+        String::from_utf8(child.wait_with_output().ok()?.stdout).ok()
+    }
+
     /// The version of the C library whose headers the host compiler sees.
     pub fn glibc(&self) -> Option<String> {
         let flags = [&self.host_flags[..], &["-include".into(), "features.h".into()]].concat();
-        let view = View::new(self.host_compiler.as_ref(), &flags).ok()?;
+        let view = View::new(self.host_compiler.as_ref(), &flags, self.is_c).ok()?;
         Some(format!("{}.{}", view.value_of("__GLIBC__")?, view.value_of("__GLIBC_MINOR__")?))
     }
 }

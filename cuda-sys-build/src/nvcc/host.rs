@@ -5,6 +5,7 @@
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
+use std::process::Command;
 
 use crate::error::{Error, Result};
 
@@ -41,8 +42,8 @@ impl Host {
         let standard = flags.iter().rev().find_map(|flag| standard(flag));
         flags.retain(|flag| self::standard(flag).is_none());
         if !tool.is_like_msvc() {
-            // Symbols can be renamed only in machine code, and unused code must be droppable.
-            flags.extend(["-fno-lto", "-ffunction-sections", "-fdata-sections"].map(String::from));
+            // Unused code must be droppable.
+            flags.extend(["-ffunction-sections", "-fdata-sections"].map(String::from));
         }
         Ok(Self {
             program: named.unwrap_or(tool.path()).to_owned(),
@@ -52,10 +53,32 @@ impl Host {
             standard,
         })
     }
+
+    /// For C++ of our own, with none of the flags that are for the user's. `command` runs the
+    /// compiler that nvcc has found.
+    pub fn command(&self, mut command: Command, source: &Path, object: &Path) -> Command {
+        command.envs(self.environment.iter().cloned());
+        if self.is_msvc {
+            command.args(["-nologo", "-EHsc", "-MD", "-c"]).arg(format!("-Fo{}", object.display()));
+        } else {
+            command.args(
+                self.flags
+                    .iter()
+                    .filter(|flag| flag.starts_with("-stdlib=") || flag.starts_with("--sysroot=")),
+            );
+            command.args(["-fPIC", "-xc++", "-c", "-o"]).arg(object);
+        }
+        command.arg(source);
+        command
+    }
 }
 
 fn standard(flag: &str) -> Option<String> {
-    let (_, year) = flag.trim_start_matches(['-', '/']).strip_prefix("std")?.split_once("++")?;
+    let (_, year) = flag
+        .trim_start_matches(['-', '/'])
+        .strip_prefix("std")?
+        .strip_prefix(['=', ':'])?
+        .split_once("++")?;
     let drafts = [("0x", "11"), ("1y", "14"), ("1z", "17"), ("2a", "20"), ("2b", "23")];
     Some(drafts.iter().find(|(draft, _)| *draft == year).map_or(year, |(_, year)| year).to_owned())
 }

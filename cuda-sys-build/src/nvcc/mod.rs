@@ -3,14 +3,17 @@
 mod architectures;
 mod clang_args;
 mod command;
+mod defines;
 pub mod diagnostics;
 mod dialect;
 mod host;
+mod link_plan;
 mod plan;
 
 pub use command::Nvcc;
 pub use dialect::{Dialect, Language};
 pub use host::cc_error;
+pub use link_plan::LinkPlan;
 
 const INSTALL_COMPILER: &str =
     "install a C++ compiler that this nvcc supports (`g++`), and name it with NVCC_CCBIN or CXX";

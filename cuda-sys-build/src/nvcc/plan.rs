@@ -13,6 +13,8 @@ pub struct Plan {
     pub flags: Vec<String>,
     /// The user's `-include` and `-imacros` flags.
     pub forced_includes: Vec<String>,
+    /// The compiler is told to read the file as C.
+    pub is_c: bool,
     pub device_passes: usize,
 }
 
@@ -23,7 +25,7 @@ impl Plan {
         if !run.is_ok {
             let complaint: Vec<&str> =
                 run.output.lines().filter(|line| !line.starts_with("#$")).collect();
-            return Err(diagnostics::failure("start", &complaint.join("\n"), toolkit, || None));
+            return Err(diagnostics::failure("start", &complaint.join("\n"), toolkit, None));
         }
         let is_device =
             |words: &Vec<String>| words.iter().any(|word| word.starts_with("-D__CUDA_ARCH__="));
@@ -36,10 +38,11 @@ impl Plan {
 
         let program = PathBuf::from(words.next().unwrap_or_default());
         let host_compiler = system::locate(&program, &toolkit.root.join("bin")).unwrap_or(program);
-        let (mut flags, mut forced_includes) = (Vec::new(), Vec::new());
+        let (mut flags, mut forced_includes, mut is_c) = (Vec::new(), Vec::new(), false);
         while let Some(word) = words.next() {
             match word.as_str() {
-                "-o" | "-x" => drop(words.next()),
+                "-o" => drop(words.next()),
+                "-x" => is_c = words.next().is_some_and(|language| language == "c"),
                 "-include" | "-imacros" => {
                     let header = words.next().filter(|header| header != "cuda_runtime.h");
                     forced_includes
@@ -50,12 +53,12 @@ impl Plan {
                 _ => flags.push(word),
             }
         }
-        Ok(Self { host_compiler, flags, forced_includes, device_passes: device.len() })
+        Ok(Self { host_compiler, flags, forced_includes, is_c, device_passes: device.len() })
     }
 }
 
-/// The words of each command in the output of `--dryrun` that reads `file`.
-fn commands_on(file: &str, output: &str) -> Result<Vec<Vec<String>>> {
+/// The words of each command in the output of `--dryrun` that names `file`.
+pub fn commands_on(file: &str, output: &str) -> Result<Vec<Vec<String>>> {
     let commands = output.lines().filter_map(|line| line.strip_prefix("#$ "));
     let split = |command: &str| {
         let command = if cfg!(windows) { command.replace('\\', "/") } else { command.to_owned() };

@@ -1,16 +1,16 @@
 //! Sums up a function's body, so that the copies of it in two files can be compared.
 //!
 //! A header's `static` function may use a macro, a constant or a variable that is another in each
-//! file. libclang skips bodies, so this follows names through the text. It takes every declaration
-//! of a name for the one that is meant.
+//! file. libclang skips bodies, so this follows names through the text. It takes every earlier
+//! declaration of a name for the one that is meant.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use clang_sys::*;
 
 use super::clang::{Cursor, Location};
 use super::files::Files;
-use super::free_names::{free_names, static_local};
+use super::free_names::{Use, static_local, uses};
 use super::functions::{has_specifier, is_device_only};
 use super::lexer::{Lexer, Token};
 use super::variables::is_on_device;
@@ -23,8 +23,8 @@ pub struct Bodies<'u> {
     /// The `-D` arguments, by their macros' names.
     defines: HashMap<&'u str, &'u str>,
     is_relocatable: bool,
-    /// What is known of each function or declaration. It is empty while that one is being read.
-    summaries: HashMap<Location<'u>, Body>,
+    /// What is known of each function or declaration. `None` while that one is being read.
+    summaries: HashMap<Location<'u>, Option<Body>>,
 }
 
 impl<'u> Bodies<'u> {
@@ -53,6 +53,13 @@ impl<'u> Bodies<'u> {
                     }
                 }
                 _ if cursor.location().file.is_none() => {}
+                _ if is_class(cursor) => {
+                    for named in
+                        cursor.children_of(&[CXCursor_CXXMethod]).into_iter().chain([cursor])
+                    {
+                        self.by_name.entry(named.name()).or_default().push(named);
+                    }
+                }
                 _ => self.by_name.entry(cursor.name()).or_default().push(cursor),
             }
         }
@@ -66,43 +73,39 @@ impl<'u> Bodies<'u> {
             is_function(**other) && other.first().location() == first && !other.is_prototype()
         };
         let definition = *self.by_name.get(&function.name())?.iter().find(is_it)?;
-        Some(self.summary(definition, files))
+        self.summary(definition, files)
     }
 
-    fn summary(&mut self, cursor: Cursor<'u>, files: &Files<'u>) -> Body {
+    /// `None` where a declaration leads back to itself.
+    fn summary(&mut self, cursor: Cursor<'u>, files: &Files<'u>) -> Option<Body> {
         if let Some(known) = self.summaries.get(&cursor.location()) {
             return known.clone();
         }
-        self.summaries.insert(cursor.location(), Body::default());
+        self.summaries.insert(cursor.location(), None);
         let tokens = tokens(cursor);
-        let ty = Some(cursor.ty().canonical().spelling()).filter(|ty| spellings::is_spellable(ty));
-        let mut body = Body { fingerprint: fingerprint((&tokens, ty)), own_variable: None };
-        if cursor.kind() == CXCursor_VarDecl && can_change(cursor) {
-            body.own_variable = Some(cursor.name());
-        } else if is_function(cursor) && cursor.linkage() != CXLinkage_External {
-            body.own_variable = static_local(&tokens).map(str::to_owned);
-        }
+        let ty = cursor.ty().canonical();
+        let spelling = Some(spellings::unqualified(ty)).filter(|it| spellings::is_spellable(it));
+        let text = fingerprint((&tokens, spelling));
+        let mut body =
+            Body { text, own_variable: own_variable(cursor, &tokens), ..Body::default() };
 
-        let parameters = cursor.children_of(&[CXCursor_ParmDecl]);
-        let parameters: Vec<String> = parameters.into_iter().map(Cursor::name).collect();
-        let mut names = free_names(&tokens, &parameters);
-        let (position, mut next) = (files.path(cursor.location()), 0);
-        while let Some(&name) = names.get(next) {
-            next += 1;
-            if names[..next - 1].contains(&name) {
+        let (locals, position) = (locals(cursor), files.path(cursor.location()));
+        let (mut pending, mut seen) = (uses(&tokens, &locals), HashSet::new());
+        while let Some(used) = pending.pop() {
+            if !seen.insert(used) {
                 continue;
             }
-            let part = match self.replacement(name, &position, files) {
+            match self.replacement(used.name, &position, files) {
+                Some(replacement) if !used.is_tested && is_only_a_hint(&replacement) => {}
                 Some(replacement) => {
-                    names.extend(free_names(&replacement, &parameters));
-                    Body { fingerprint: fingerprint(&replacement), own_variable: None }
+                    pending.extend(uses(&replacement, &locals));
+                    body.uses.insert(used.name.to_owned(), fingerprint(&replacement));
                 }
-                None => self.declarations(name, &position, files),
-            };
-            include(&mut body, part);
+                None => self.add_declarations(&mut body, used, &position, files),
+            }
         }
-        self.summaries.insert(cursor.location(), body.clone());
-        body
+        self.summaries.insert(cursor.location(), Some(body.clone()));
+        Some(body)
     }
 
     /// The tokens of the macro `name`, as it was last defined before `position`.
@@ -122,16 +125,29 @@ impl<'u> Bodies<'u> {
         Some(tokens.collect())
     }
 
-    /// Sums up what code at `position` may mean by `name`, unless the program has one of that.
-    fn declarations(&mut self, name: &str, position: &[u32], files: &Files<'u>) -> Body {
-        let mut sum = Body::default();
-        for cursor in self.by_name.get(name).cloned().unwrap_or_default() {
-            if self.is_per_file(cursor) && *files.path(cursor.first().location()) <= *position {
-                let part = self.summary(cursor, files);
-                include(&mut sum, part);
+    /// Adds what code at `position` may mean by a name, unless the program has one of that.
+    fn add_declarations(
+        &mut self,
+        body: &mut Body,
+        used: Use,
+        position: &[u32],
+        files: &Files<'u>,
+    ) {
+        for cursor in self.by_name.get(used.name).cloned().unwrap_or_default() {
+            let is_method = cursor.kind() == CXCursor_CXXMethod;
+            // A method can be used anywhere in its class.
+            let declared = cursor.parent().filter(|_| is_method).unwrap_or(cursor.first());
+            let is_visible =
+                (is_method || !used.is_member) && *files.path(declared.location()) <= *position;
+            if is_visible
+                && self.is_per_file(cursor)
+                && let Some(part) = self.summary(cursor, files)
+            {
+                let sum = body.uses.entry(used.name.to_owned()).or_default();
+                *sum = fingerprint((*sum, part.text, part.uses));
+                body.own_variable = body.own_variable.take().or(part.own_variable);
             }
         }
-        sum
     }
 
     fn is_per_file(&self, cursor: Cursor) -> bool {
@@ -140,54 +156,114 @@ impl<'u> Bodies<'u> {
             CXCursor_MacroDefinition => false,
             CXCursor_VarDecl => is_internal || is_on_device(cursor) && !self.is_relocatable,
             CXCursor_FunctionTemplate => !cursor.is_prototype(),
+            CXCursor_CXXMethod => cursor.is_inline() && !cursor.is_prototype(),
             CXCursor_FunctionDecl => {
                 (is_internal || cursor.is_inline() || is_device_only(cursor))
                     && !cursor.is_prototype()
             }
             // A forward declaration says nothing.
-            _ if spellings::is_record(cursor) => !cursor.children().is_empty(),
+            _ if is_class(cursor) => !cursor.children().is_empty(),
             _ => true,
         }
     }
 }
 
-fn include(whole: &mut Body, part: Body) {
-    if part != Body::default() {
-        whole.fingerprint = fingerprint((whole.fingerprint, part.fingerprint));
-        whole.own_variable = whole.own_variable.take().or(part.own_variable);
-    }
-}
-
 fn is_function(cursor: Cursor) -> bool {
-    matches!(cursor.kind(), CXCursor_FunctionDecl | CXCursor_FunctionTemplate)
+    matches!(
+        cursor.kind(),
+        CXCursor_FunctionDecl
+            | CXCursor_FunctionTemplate
+            | CXCursor_CXXMethod
+            | CXCursor_Constructor
+    )
 }
 
-/// The host can write to a `const` device variable, but no program is written that way.
-fn can_change(variable: Cursor) -> bool {
-    !types::is_const(variable.ty()) && !has_specifier(variable, "shared")
+fn is_class(cursor: Cursor) -> bool {
+    spellings::is_record(cursor) || cursor.kind() == CXCursor_ClassTemplate
 }
 
-/// Those of a declaration, or of a function's parameters and body. A function's specifiers stay
-/// out, since they are often macros that differ between CUDA and C++ files.
-fn tokens<'u>(cursor: Cursor<'u>) -> Vec<Token<'u>> {
-    let own: Vec<Token> = Lexer::new(cursor.text()).collect();
+/// Whether a macro stands for nothing that changes a result, as `#define HD __host__ __device__`.
+fn is_only_a_hint(replacement: &[Token]) -> bool {
+    const HINTS: [&str; 8] = [
+        "__host__",
+        "__device__",
+        "__forceinline__",
+        "__noinline__",
+        "inline",
+        "__restrict__",
+        "__restrict",
+        "restrict",
+    ];
+    let is_hint = |token: &Token| matches!(token, Token::Word(word) if HINTS.contains(word));
+    replacement.first() == Some(&Token::Word("_Pragma")) || replacement.iter().all(is_hint)
+}
+
+/// The variable that each file has its own of: the declaration itself, or a function's local.
+fn own_variable(cursor: Cursor, tokens: &[Token]) -> Option<String> {
     if cursor.kind() == CXCursor_VarDecl {
+        // The host can write to a `const` device variable, but no program is written that way.
+        let can_change = !types::is_const(cursor.ty()) && !has_specifier(cursor, "shared");
+        return can_change.then(|| cursor.name());
+    }
+    let is_static_function = is_function(cursor) && cursor.linkage() != CXLinkage_External;
+    static_local(tokens).filter(|_| is_static_function).map(str::to_owned)
+}
+
+/// A function's parameters, and the fields of a class or of a method's class.
+fn locals(cursor: Cursor) -> Vec<String> {
+    let class = cursor.parent().filter(|parent| is_class(*parent));
+    let scopes = [cursor].into_iter().chain(class);
+    scopes
+        .flat_map(|it| it.children_of(&[CXCursor_ParmDecl, CXCursor_FieldDecl]))
+        .map(Cursor::name)
+        .collect()
+}
+
+/// The text that counts of a declaration.
+fn tokens<'u>(cursor: Cursor<'u>) -> Vec<Token<'u>> {
+    let own = Lexer::new(cursor.text());
+    match cursor.kind() {
+        // A method counts only where it is called.
+        _ if is_class(cursor) => {
+            let parts = [
+                CXCursor_CXXBaseSpecifier,
+                CXCursor_FieldDecl,
+                CXCursor_VarDecl,
+                CXCursor_Constructor,
+            ];
+            let is_for_host = |part: &Cursor| !is_device_only(*part);
+            cursor.children_of(&parts).into_iter().filter(is_for_host).flat_map(tokens).collect()
+        }
         // The extent of the `b` in `int a = 1, b = 2;` starts at `int`.
-        let name = cursor.name();
-        let start =
-            own.iter().position(|token| matches!(token, Token::Word(word) if *word == name));
-        return own[start.unwrap_or(0)..].to_vec();
+        CXCursor_VarDecl => {
+            let name = cursor.name();
+            let tail: Vec<Token> = own
+                .skip_while(|token| !matches!(token, Token::Word(word) if *word == name))
+                .collect();
+            if tail.is_empty() { Lexer::new(cursor.text()).collect() } else { tail }
+        }
+        // If it ends with a brace, a macro has made the whole function, or libclang has kept its body.
+        _ if is_function(cursor)
+            && !cursor.is_prototype()
+            && cursor.tokens().last().is_none_or(|last| last != "}") =>
+        {
+            let first = cursor.first();
+            let defaults = (first.location() != cursor.location()).then(|| after_name(first));
+            [defaults.unwrap_or_default(), after_name(cursor)].concat()
+        }
+        _ => own.collect(),
     }
-    // A macro has made the whole function, or libclang has kept its body.
-    if !is_function(cursor) || cursor.tokens().last().is_some_and(|last| last == "}") {
-        return own;
-    }
+}
+
+/// A function's parameters, and its body if it has one. Its specifiers are of no account.
+fn after_name<'u>(function: Cursor<'u>) -> Vec<Token<'u>> {
     let (mut tokens, mut depth) = (Vec::new(), 0);
-    for token in Lexer::new(cursor.text_from(cursor.location())).skip(1) {
+    for token in Lexer::new(function.text_from(function.location())).skip(1) {
         tokens.push(token);
         match token {
             Token::Mark(b'{' | b'(') => depth += 1,
             Token::Mark(b'}') if depth == 1 => break,
+            Token::Mark(b';') if depth == 0 => break,
             Token::Mark(b'}' | b')') => depth -= 1,
             _ => {}
         }

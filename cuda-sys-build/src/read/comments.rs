@@ -10,7 +10,9 @@ pub fn around(file: &[u8], span: Range<usize>) -> String {
     let (Some(before), Some(after)) = (file.get(..span.start), file.get(span.end..)) else {
         return String::new();
     };
-    let texts = [above(before), beside(after)].into_iter().flatten();
+    let texts = [above(before), beside(after, span.end - line_start(&file[..span.end]))]
+        .into_iter()
+        .flatten();
     let cleaned = texts.map(|text| clean(&String::from_utf8_lossy(text)));
     cleaned.filter(|text| !text.is_empty()).collect::<Vec<_>>().join("\n\n")
 }
@@ -41,7 +43,22 @@ fn above(before: &[u8]) -> Option<&[u8]> {
     while let Some(earlier) = comment_that_ends(&before[..start]) {
         start = earlier;
     }
+    // Lines that are aligned with a comment after code go on with that one.
+    let column = before[..start].split_last().and_then(|(_, rest)| {
+        let line = &rest[line_start(rest)..];
+        line.windows(2).position(|pair| pair == b"//")
+    });
+    start += column.map_or(0, |column| continuation(&before[start..end], column));
     (start < end).then(|| &before[start..end])
+}
+
+/// The length of the first lines of `text` that are `//` comments in this column.
+fn continuation(text: &[u8], column: usize) -> usize {
+    let continues = |line: &&[u8]| {
+        line.split_at_checked(column)
+            .is_some_and(|(gap, rest)| gap.trim_ascii().is_empty() && rest.starts_with(b"//"))
+    };
+    text.split_inclusive(|byte| *byte == b'\n').take_while(continues).map(<[u8]>::len).sum()
 }
 
 /// If the last line of `lines` is a comment or ends one that has its lines to itself: its start.
@@ -57,10 +74,13 @@ fn comment_that_ends(lines: &[u8]) -> Option<usize> {
     ends_blank(&text[..opening]).then(|| line_start(&text[..opening]))
 }
 
-fn beside(after: &[u8]) -> Option<&[u8]> {
-    let rest = &after[after.iter().position(|byte| !b" \t;,".contains(byte))?..];
+/// `after` starts in this column.
+fn beside(after: &[u8], column: usize) -> Option<&[u8]> {
+    let gap = after.iter().position(|byte| !b" \t;,".contains(byte))?;
+    let rest = &after[gap..];
     if rest.starts_with(b"//") {
-        return rest.split(|byte| *byte == b'\n').next();
+        let first = rest.split_inclusive(|byte| *byte == b'\n').next()?.len();
+        return Some(&rest[..first + continuation(&rest[first..], column + gap)]);
     }
     let inside = rest.strip_prefix(b"/*")?;
     Some(&rest[..inside.windows(2).position(|pair| pair == b"*/")? + 4])
@@ -101,6 +121,10 @@ fn a_declaration_gets_its_own_comment_and_no_other() {
         ("////////\r\n//! Ruled.\r\n////////\r\nint x; ///< After.\r\n", "Ruled.\n\nAfter."),
         ("\u{feff}// Marked.\n  int x; /* Block. */ int y;", "Marked.\n\nBlock."),
         ("int w; // Of w.\nint x;\n// Of y.", ""),
+        (
+            "int w; // Of w,\n       // still.\n// Own.\nint x; // Of x,\n       // still.\n// Of y.",
+            "Own.\n\nOf x,\nstill.",
+        ),
         ("int w; /* Of w. */\nint x;", ""),
         ("// Of S.\nstruct S { int x; };", ""),
     ] {

@@ -4,7 +4,7 @@ use clang_sys::*;
 
 use super::clang::Cursor;
 use super::functions::is_device_only;
-use super::questions::Form;
+use super::questions::Query;
 use super::reader::Reader;
 use super::records::written;
 use crate::model::{Construction, Constructor, Entity, Kind, Reason, Record};
@@ -54,8 +54,8 @@ impl<'u> Reader<'u> {
     fn points_into_itself(&mut self, ty: &str) -> bool {
         let can_copy =
             self.oracle.holds(format!("__is_trivially_constructible({ty}, const {ty} &)"));
-        let made = self.oracle.ask(Form::Constant, format!("{ty}{{}}"));
-        let copied = self.oracle.ask(Form::Constant, format!("::cuda_sys::_Copy({ty}{{}})"));
+        let made = self.oracle.ask(Query::Constant, format!("{ty}{{}}"));
+        let copied = self.oracle.ask(Query::Constant, format!("::cuda_sys::_Copy({ty}{{}})"));
         can_copy && made.is_some() && copied.is_none()
     }
 }

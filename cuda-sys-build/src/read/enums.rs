@@ -12,7 +12,9 @@ fn scope(cursor: Cursor) -> EnumScope {
     match spellings::scope(cursor) {
         scope if scope.is_empty() => EnumScope::Global,
         scope if !spellings::is_spellable(&scope) => EnumScope::UnnamedClass,
-        scope if cursor.parent().is_some_and(spellings::is_record) => EnumScope::Class(scope),
+        scope if cursor.lexical_parent().is_some_and(spellings::is_record) => {
+            EnumScope::Class(scope)
+        }
         scope => EnumScope::Namespace(scope),
     }
 }
@@ -36,7 +38,7 @@ impl<'u> Reader<'u> {
                 true => constant.signed_value().into(),
                 false => constant.unsigned_value().into(),
             },
-            place: self.files.place(constant.location()),
+            place: self.place(constant),
             docs: self.docs(constant),
         };
         let values =

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use super::clang::{File, Location, Unit};
+use super::clang::{File, Location, TranslationUnit};
 use super::request::{Request, Scope};
 use crate::model::Place;
 
@@ -33,7 +33,7 @@ pub struct Files<'u> {
 }
 
 impl<'u> Files<'u> {
-    pub fn new(unit: &'u Unit, request: &'u Request<'u>) -> Self {
+    pub fn new(unit: &'u TranslationUnit, request: &'u Request<'u>) -> Self {
         let mut paths = HashMap::new();
         for inclusion in unit.inclusions() {
             paths.entry(inclusion.file).or_insert(inclusion.path);

@@ -32,30 +32,40 @@ const TYPES: [&str; 11] = [
     "auto", "bool", "char", "double", "float", "int", "long", "short", "size_t", "unsigned", "void",
 ];
 
-/// When in doubt, a name counts as free.
-pub fn free_names<'t>(tokens: &[Token<'t>], parameters: &[String]) -> Vec<&'t str> {
-    let mut free = Vec::new();
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Use<'t> {
+    pub name: &'t str,
+    /// It follows `.` or `->`.
+    pub is_member: bool,
+    /// It is in a directive such as `#ifdef`.
+    pub is_tested: bool,
+}
+
+/// The names that are not `locals`, and are not declared in the code. When in doubt, a name counts.
+pub fn uses<'t>(tokens: &[Token<'t>], locals: &[String]) -> Vec<Use<'t>> {
+    let (mut uses, mut is_tested) = (Vec::new(), false);
     // The local names of each block that is open.
-    let mut blocks: Vec<Vec<&str>> = vec![parameters.iter().map(String::as_str).collect()];
+    let mut blocks: Vec<Vec<&str>> = vec![locals.iter().map(String::as_str).collect()];
     for (at, token) in tokens.iter().enumerate() {
         let (before, after) = (&tokens[..at], &tokens[at + 1..]);
         match *token {
+            Mark(mark @ (b'#' | b'\n')) => is_tested = mark == b'#',
             Mark(b'{') => blocks.push(Vec::new()),
             Mark(b'}') if blocks.len() > 1 => drop(blocks.pop()),
-            Word(_) if matches!(before, [.., Mark(b'.')] | [.., Mark(b'-'), Mark(b'>')]) => {}
             Word(name) if is_declared(before, after) => {
                 blocks.last_mut().expect("the first stays").push(name);
             }
             Word(name) => {
-                let is_qualified = matches!(before, [.., Mark(b':'), Mark(b':')]);
+                let is_member = matches!(before, [.., Mark(b'.')] | [.., Mark(b'-'), Mark(b'>')]);
+                let is_qualified = is_member || matches!(before, [.., Mark(b':'), Mark(b':')]);
                 if is_qualified || !blocks.iter().any(|block| block.contains(&name)) {
-                    free.push(name);
+                    uses.push(Use { name, is_member, is_tested });
                 }
             }
             _ => {}
         }
     }
-    free
+    uses
 }
 
 /// Whether the word between these tokens is the name in a declaration such as `int n = 1;`.
@@ -68,14 +78,20 @@ fn is_declared(before: &[Token], after: &[Token]) -> bool {
     follows_type && matches!(after, [Mark(b'=' | b';' | b',' | b'[' | b')'), ..])
 }
 
-/// The first variable that the code declares `static`, and that can change.
+/// The first variable that the code declares `static` or `thread_local`, and that can change.
 pub fn static_local<'t>(tokens: &[Token<'t>]) -> Option<&'t str> {
-    let heads =
-        tokens.split(|token| matches!(token, Mark(b';' | b'=' | b'(' | b'[' | b'{' | b'}')));
-    heads.filter(|head| head.contains(&Word("static"))).find_map(|head| {
-        let is_fixed = |token: &Token| matches!(token, Word("const" | "constexpr" | "__shared__"));
-        match head.last() {
-            Some(Word(name)) if !head.iter().any(is_fixed) => Some(*name),
+    let ends_head = |token: &Token| matches!(token, Mark(b';' | b'=' | b'(' | b'[' | b'{' | b'}'));
+    tokens.split(ends_head).find_map(|head| {
+        let has = |words: &[&str], part: &[Token]| {
+            part.iter().any(|it| matches!(it, Word(word) if words.contains(word)))
+        };
+        // In `const char *text`, the `const` is not the variable's.
+        let own = head.rsplit(|token| *token == Mark(b'*')).next()?;
+        let is_fixed = has(&["const"], own) || has(&["constexpr", "__shared__"], head);
+        match head.last()? {
+            Word(name) if has(&["static", "thread_local", "__thread"], head) && !is_fixed => {
+                Some(*name)
+            }
             _ => None,
         }
     })
@@ -83,9 +99,11 @@ pub fn static_local<'t>(tokens: &[Token<'t>]) -> Option<&'t str> {
 
 #[test]
 fn locals_members_and_parameters_are_not_free() {
-    let text = b"{ { int n = a; float *q; q[n] = p.m * b; } static long calls; return n + ::p; }";
+    let text = b"{ { int n = a; float *q; q[n] = p.m * b; }\n#endif\nc = 1; static const char *last; return n + ::p; }";
     let tokens: Vec<Token> = super::lexer::Lexer::new(text).collect();
-    let mut free = free_names(&tokens, &["p".to_owned()]);
-    free.retain(|name| name.len() == 1);
-    assert_eq!((free, static_local(&tokens)), (vec!["a", "b", "n", "p"], Some("calls")));
+    let free = uses(&tokens, &["p".to_owned()])
+        .into_iter()
+        .filter(|it| !it.is_member && it.name.len() == 1);
+    assert_eq!(free.map(|it| it.name).collect::<Vec<_>>(), ["a", "b", "c", "n", "p"]);
+    assert_eq!(static_local(&tokens), Some("last"));
 }

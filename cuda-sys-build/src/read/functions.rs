@@ -39,7 +39,7 @@ impl<'u> Reader<'u> {
         let symbol = if cursor.is_invalid() { String::new() } else { cursor.mangled() };
         let (name, overload) = (spellings::qualified(cursor), spellings::overload(cursor.ty()));
         let (is_c, linkage) = (symbol == cursor.name(), linkage(cursor));
-        let id = match is_c {
+        let id = match is_c && linkage != Linkage::Internal {
             true => Id::new(Entity::Function, &symbol),
             false => Id::new(Entity::Function, (&name, &overload)),
         };
@@ -48,7 +48,13 @@ impl<'u> Reader<'u> {
         if role != Role::Listed && !is_compared && linkage != Linkage::Internal {
             return;
         }
-        if self.known(id).is_some_and(|known| known.role >= role) {
+        // In C, `int f();` says nothing of the parameters, and a later declaration may.
+        let is_vague =
+            cursor.ty().canonical().kind() == CXType_FunctionNoProto && cursor.is_prototype();
+        let is_c_file = self.request.is_c;
+        let is_settled =
+            |known: &mut Decl| known.role >= role && (known.is_kept() || !is_c_file || is_vague);
+        if self.known(id).is_some_and(is_settled) {
             return self.redeclare(id, cursor);
         }
         if role != Role::Listed && linkage == Linkage::Internal {
@@ -61,16 +67,26 @@ impl<'u> Reader<'u> {
             linkage,
             ..self.decl(id, name, cursor)
         };
-        let outcome = self.function_facts(cursor, symbol).map(|mut function| {
-            if linkage != Linkage::External {
-                function.body = self.bodies.of(cursor, &self.files);
-            }
-            match has_specifier(cursor, "global") {
-                true => Kind::Kernel(function),
-                false => Kind::Function(function),
-            }
-        });
+        let outcome = match is_vague {
+            true => Err(Reason::new(
+                "it is declared without its parameters, and no source defines it",
+                "give its prototype their types, or `(void)`",
+            )),
+            false => self.kernel_or_function(cursor, symbol),
+        };
         self.replace(decl, outcome);
+    }
+
+    fn kernel_or_function(&mut self, cursor: Cursor<'u>, symbol: String) -> Outcome<Kind> {
+        let mut function = self.function_facts(cursor, symbol)?;
+        if linkage(cursor) != Linkage::External {
+            function.body = self.bodies.of(cursor, &self.files);
+        }
+        Ok(if has_specifier(cursor, "global") {
+            Kind::Kernel(function)
+        } else {
+            Kind::Function(function)
+        })
     }
 
     pub fn function_facts(&mut self, cursor: Cursor<'u>, symbol: String) -> Outcome<Function> {
@@ -105,10 +121,13 @@ impl<'u> Reader<'u> {
             }
             _ => Vec::new(),
         };
-        for (name, parameter) in names.into_iter().zip(cursor.children_of(&[CXCursor_ParmDecl])) {
-            if name.is_empty() {
-                *name = parameter.name();
-            }
+        // The two may use one name for different parameters, so they are not mixed.
+        let new: Vec<String> =
+            cursor.children_of(&[CXCursor_ParmDecl]).into_iter().map(Cursor::name).collect();
+        if new.iter().filter(|it| !it.is_empty()).count()
+            > names.iter().filter(|it| !it.is_empty()).count()
+        {
+            names.into_iter().zip(new).for_each(|(name, new)| *name = new);
         }
     }
 

@@ -7,7 +7,7 @@ use clang_sys::*;
 use super::clang::{Cursor, Ty};
 use super::class_templates::{PARAMETERS, is_dependent};
 use super::functions::has_specifier;
-use super::questions::Form;
+use super::questions::Query;
 use super::reader::{Outcome, Reader};
 use super::spellings;
 use super::types::{self, Use};
@@ -135,7 +135,8 @@ impl<'u> Reader<'u> {
         };
         // A template of host functions may have the same name.
         if let Some(template) = function.template().filter(|it| has_specifier(*it, "global")) {
-            let decl = self.decl(id, name, function);
+            let overload = Some(spellings::overload(function.ty()));
+            let decl = Decl { overload, ..self.decl(id, name, function) };
             let outcome = self.instance_facts(function, template, symbol).map(Kind::Instance);
             self.add(Decl { role: Role::Listed, linkage: Linkage::Inline, ..decl }, outcome);
         }
@@ -153,7 +154,7 @@ impl<'u> Reader<'u> {
         if symbol.arguments.is_none() || address.contains(['{', '#']) {
             return None;
         }
-        referenced_function(self.oracle.ask(Form::Value, address)?)
+        referenced_function(self.oracle.ask(Query::Value, address)?)
     }
 
     fn instance_facts(

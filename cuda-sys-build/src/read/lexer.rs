@@ -6,18 +6,19 @@ pub enum Token<'t> {
     Word(&'t str),
     /// A number, a character or a string.
     Literal(&'t [u8]),
-    /// One byte of punctuation.
+    /// One byte of punctuation, or the line break that ends a preprocessor directive.
     Mark(u8),
 }
 
 /// Yields the tokens of a text, without its comments.
 pub struct Lexer<'t> {
     rest: &'t [u8],
+    is_in_directive: bool,
 }
 
 impl<'t> Lexer<'t> {
     pub fn new(text: &'t [u8]) -> Self {
-        Self { rest: text }
+        Self { rest: text, is_in_directive: false }
     }
 
     fn take(&mut self, length: usize) -> &'t [u8] {
@@ -30,6 +31,12 @@ impl<'t> Lexer<'t> {
     fn take_through(&mut self, from: usize, end: &[u8]) -> &'t [u8] {
         let found = self.rest[from..].windows(end.len()).position(|window| window == end);
         self.take(found.map_or(usize::MAX, |at| from + at + end.len()))
+    }
+
+    fn mark(&mut self) -> Token<'t> {
+        let byte = self.take(1)[0];
+        self.is_in_directive |= byte == b'#';
+        Token::Mark(byte)
     }
 
     fn quoted(&mut self, quote: u8) -> Token<'t> {
@@ -63,12 +70,19 @@ impl<'t> Iterator for Lexer<'t> {
         loop {
             match self.rest {
                 [] => return None,
-                [b'/', b'/', ..] => self.take_through(2, b"\n"),
+                [b'\n', ..] if std::mem::take(&mut self.is_in_directive) => {
+                    return Some(self.mark());
+                }
+                [b'\\', b'\r', b'\n', ..] => self.take(3),
+                [b'\\', b'\n', ..] => self.take(2),
+                [b'/', b'/', ..] => {
+                    self.take(self.rest.iter().take_while(|byte| **byte != b'\n').count())
+                }
                 [b'/', b'*', ..] => self.take_through(2, b"*/"),
-                [byte, ..] if byte.is_ascii_whitespace() || *byte == b'\\' => self.take(1),
+                [byte, ..] if byte.is_ascii_whitespace() => self.take(1),
                 [quote @ (b'"' | b'\''), ..] => return Some(self.quoted(*quote)),
                 [byte, ..] if is_word(*byte) => return Some(self.word()),
-                _ => return Some(Token::Mark(self.take(1)[0])),
+                _ => return Some(self.mark()),
             };
         }
     }

@@ -49,6 +49,18 @@ fn has_bare_comma(tokens: &[String]) -> bool {
     })
 }
 
+/// The other macros that the expansion of `name` goes through.
+pub fn parts<'a>(name: &'a str, all: &'a Replacements) -> Vec<&'a str> {
+    let (mut found, mut next) = (vec![name], 0);
+    while let Some(tokens) = found.get(next).and_then(|name| all.get(*name)) {
+        for token in tokens.iter().filter(|token| all.contains_key(*token)) {
+            found.extend((!found.contains(&token.as_str())).then_some(token.as_str()));
+        }
+        next += 1;
+    }
+    found.split_off(1)
+}
+
 pub fn depends_on_time(tokens: &[String]) -> bool {
     tokens.iter().any(|token| token == "__DATE__" || token == "__TIME__")
 }

@@ -1,7 +1,7 @@
 //! Macros that stand for a constant, a type or a function. libclang evaluates them after the
 //! whole file.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use clang_sys::*;
 
@@ -9,11 +9,11 @@ use super::clang::Cursor;
 use super::constants;
 use super::files::Origin;
 use super::macro_texts::{self, Replacements};
-use super::questions::{Fallback, Form};
+use super::questions::{Fallback, Query};
 use super::reader::{Outcome, Reader};
 use crate::model::{
     Constant, Decl, Entity, Family, Id, Kind, MacroText, Namespace, Reason, Rename, Role, Scalar,
-    Shape, Value,
+    Shape, Type, Value,
 };
 
 /// One `#define`.
@@ -28,6 +28,15 @@ struct Definition<'u> {
 struct Macro<'u> {
     name: String,
     definitions: Vec<Definition<'u>>,
+}
+
+/// What the file has beside one macro.
+struct Known<'a> {
+    replacements: Replacements,
+    /// The macros that it defines in more than one way.
+    changing: HashSet<&'a str>,
+    /// The listed functions, by name.
+    functions: HashMap<String, Id>,
 }
 
 /// What libclang makes of a macro.
@@ -63,8 +72,12 @@ impl<'u> Reader<'u> {
                 functions.entry(decl.name.clone()).or_insert(decl.id);
             }
         }
+        let changes =
+            |one: &&Macro| one.definitions.windows(2).any(|it| it[0].tokens != it[1].tokens);
+        let changing = macros.iter().filter(changes).map(|one| one.name.as_str()).collect();
+        let known = Known { replacements, changing, functions };
         for one in &macros {
-            self.one_macro(one, &replacements, &functions);
+            self.one_macro(one, &known);
         }
     }
 
@@ -88,8 +101,9 @@ impl<'u> Reader<'u> {
         macros
     }
 
-    /// Rust gets the last definition in a listed file. `functions` are the listed ones.
-    fn one_macro(&mut self, one: &Macro<'u>, all: &Replacements, functions: &HashMap<String, Id>) {
+    /// Rust gets the last definition in a listed file.
+    fn one_macro(&mut self, one: &Macro<'u>, known: &Known) {
+        let Known { replacements: all, changing, functions } = known;
         let Macro { name, definitions } = one;
         let Some(at) = definitions.iter().rposition(|definition| definition.is_listed) else {
             return;
@@ -116,6 +130,10 @@ impl<'u> Reader<'u> {
         let others = definitions.iter().filter(|other| other.tokens != *tokens);
         decl.docs.of_macro = Some(MacroText {
             replacement: written_replacement(*cursor),
+            changing_part: macro_texts::parts(name, all)
+                .into_iter()
+                .find(|it| changing.contains(it))
+                .map(str::to_owned),
             is_ungrouped: answers.value.is_some_and(is_ungrouped),
             other_definitions: others
                 .map(|other| self.files.place(other.cursor.location()))
@@ -128,20 +146,21 @@ impl<'u> Reader<'u> {
     /// Where the definition no longer stands at the end of the file, its text stands in for it.
     /// `is_last` is false if an unlisted file defines the macro again.
     fn ask_about(&mut self, name: &str, replacement: String, is_last: bool) -> Answers<'u> {
-        let is_live = self.oracle.ask_of_macro(Form::IsDefined, name, None).is_some() && is_last;
+        let is_live = self.oracle.ask_of_macro(Query::IsDefined, name, None).is_some() && is_last;
         let fallback = Fallback { unless_defined: name.to_owned(), text: replacement.clone() };
-        let mut ask = |form: Form| match is_last {
-            true => self.oracle.ask_of_macro(form, name, Some(fallback.clone())),
-            false => self.oracle.ask_of_macro(form, &replacement, None),
+        let mut ask = |query: Query| match is_last {
+            true => self.oracle.ask_of_macro(query, name, Some(fallback.clone())),
+            false => self.oracle.ask_of_macro(query, &replacement, None),
         };
-        let value = ask(Form::Value);
+        let value = ask(Query::Value);
+        let is_qualifier = self.request.is_c && ask(Query::IsNoType).is_some();
         let is_pointer = value.is_some_and(|value| {
             value.ty().canonical().kind() == CXType_Pointer && constants::string(value).is_none()
         });
-        let expansion = ask(Form::Expansion).and_then(constants::string).unwrap_or_default();
+        let expansion = ask(Query::Expansion).and_then(constants::string).unwrap_or_default();
         Answers {
-            alias: ask(Form::Type),
-            address: is_pointer.then(|| ask(Form::Address)).flatten().and_then(constants::number),
+            alias: ask(Query::Type).filter(|_| !is_qualifier),
+            address: is_pointer.then(|| ask(Query::Address)).flatten().and_then(constants::number),
             expansion: String::from_utf8_lossy(&expansion).into_owned(),
             spelling: if is_live { name.to_owned() } else { replacement },
             value,
@@ -161,7 +180,9 @@ impl<'u> Reader<'u> {
         let Some(variable) = value else {
             let alias = alias.ok_or_else(not_constant)?;
             decl.kind = Kind::Unread(Namespace::Types);
-            return self.alias(decl, format!("::cuda_sys::_Id<{spelling}>"), alias);
+            let is_c = self.request.is_c;
+            let spelling = if is_c { spelling } else { format!("::cuda_sys::_Id<{spelling}>") };
+            return self.alias(decl, spelling, alias);
         };
         if let Some(bytes) = constants::string(variable) {
             return Ok(Kind::Constant(constants::text(spelling, bytes, true)));
@@ -195,6 +216,9 @@ impl<'u> Reader<'u> {
     ) -> Outcome<Constant> {
         let value = constants::number(variable).ok_or_else(not_constant)?;
         let mut constant = self.constant(spelling, variable.ty(), value)?;
+        if self.request.is_c {
+            constant.ty = self.type_in_cpp(variable).or(constant.ty);
+        }
         constant.is_literal = macro_texts::is_literal_arithmetic(expansion);
         if let Some(ty) = &mut constant.ty
             && let Shape::Scalar(scalar @ Scalar { family: Family::Long, is_signed: false, .. }) =
@@ -204,6 +228,24 @@ impl<'u> Reader<'u> {
             ty.shape = Shape::Size(scalar);
         }
         Ok(constant)
+    }
+
+    /// A character and an enumerator are `int`s in C. They get the types that C++ gives them, so
+    /// that a header is the same from both.
+    fn type_in_cpp(&mut self, variable: Cursor<'u>) -> Option<Type> {
+        let mut expression = inside(variable)?;
+        while expression.kind() == CXCursor_ParenExpr {
+            expression = inside(expression)?;
+        }
+        if expression.kind() == CXCursor_CharacterLiteral && variable.ty().size() == Some(4) {
+            let is_signed = !self.pass.args.iter().any(|arg| arg == "-funsigned-char");
+            let value = constants::number(variable);
+            return matches!(value, Some(Value::Integer(..=255)))
+                .then(|| Scalar { family: Family::Char, bytes: 1, is_signed }.into());
+        }
+        let enumerator =
+            expression.referenced().filter(|it| it.kind() == CXCursor_EnumConstantDecl)?;
+        self.parameter(enumerator.parent()?.ty()).ok()
     }
 }
 
@@ -219,13 +261,14 @@ fn uses_size_variable(expression: Cursor) -> bool {
         || expression.children().into_iter().any(uses_size_variable)
 }
 
+/// The last expression in a variable or an expression, without implicit conversions.
+fn inside(outer: Cursor) -> Option<Cursor> {
+    let inner = outer.children().pop()?;
+    if inner.kind() == CXCursor_UnexposedExpr { inside(inner) } else { Some(inner) }
+}
+
 /// `variable` is initialised with the macro in one pair of parentheses.
 fn is_ungrouped(variable: Cursor) -> bool {
-    fn inside(outer: Cursor) -> Option<Cursor> {
-        let inner = outer.children().pop()?;
-        // That kind is an implicit conversion.
-        if inner.kind() == CXCursor_UnexposedExpr { inside(inner) } else { Some(inner) }
-    }
     inside(variable).and_then(inside).is_some_and(|expression| {
         matches!(expression.kind(), CXCursor_BinaryOperator | CXCursor_ConditionalOperator)
     })

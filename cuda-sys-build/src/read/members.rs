@@ -85,7 +85,12 @@ impl<'u> Reader<'u> {
             holder => Route::Field { holder, field: name.clone(), number },
         };
         let is_hidden = holder.is_private || is_private(cursor);
-        let hint = Hint { route, owner: holder.id, is_private: is_hidden };
+        let hint = Hint {
+            route,
+            owner: holder.id,
+            expression: holder.field(&name),
+            is_private: is_hidden,
+        };
         let field = Field {
             extent: field_extent(cursor).ok_or_else(|| self.unreadable(cursor))?,
             ty: self.translate(cursor.ty(), Use::Value, Some(&hint)).ok(),

@@ -74,8 +74,8 @@ impl Parser {
         questions: &mut Questions,
     ) -> Result<Reading> {
         let read = |questions: &Questions, args: &[String], round: usize| {
-            let args = [args, &["-xc++".to_owned()]].concat();
-            let text = format!("{includes}{}", questions.code());
+            let args = [args, &[if request.is_c { "-xc" } else { "-xc++" }.to_owned()]].concat();
+            let text = format!("{includes}{}", questions.code(request.is_c));
             let main = request.scratch.join("questions.cpp");
             let unit = self.clang.parse(&main, &text, &args, Purpose::Read)?;
             let pass = Pass { args: &args, may_instantiate: round < ROUNDS_OF_INSTANCES };

@@ -23,7 +23,7 @@ pub struct Questions {
 struct Question {
     /// The questions about macros come first, since some macros are then undefined.
     is_about_declarations: bool,
-    form: Form,
+    query: Query,
     text: String,
     /// A macro, and the text to ask about instead if that macro is not defined.
     fallback: Option<Fallback>,
@@ -37,7 +37,7 @@ pub struct Fallback {
 
 /// What is asked about a text.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, SerBin, DeBin)]
-pub enum Form {
+pub enum Query {
     /// The answer is a variable that the text initialises.
     Value,
     /// The same, if the text is a constant expression.
@@ -48,6 +48,8 @@ pub enum Form {
     Expansion,
     /// An alias of the type that the text spells.
     Type,
+    /// There is an answer if the text is at most a qualifier, for which C would assume an `int`.
+    IsNoType,
     /// There is an answer if the text is the name of a macro.
     IsDefined,
 }
@@ -57,15 +59,18 @@ impl Question {
         format!("{PREFIX}{:016x}", fingerprint(self))
     }
 
-    fn code(&self) -> String {
+    fn code(&self, is_c: bool) -> String {
         let name = self.name();
-        let declare = |text: &str| match self.form {
-            Form::Value => format!("static const auto {name} = ({text});"),
-            Form::Constant => format!("static constexpr auto {name} = {text};"),
-            Form::Address => format!("static const auto {name} = (unsigned long long)({text});"),
-            Form::Expansion => format!("static const auto {name} = CUDA_SYS_TEXT_({text});"),
-            Form::Type => format!("using {name} = {text};"),
-            Form::IsDefined => format!("#ifdef {text}\nint {name};\n#endif"),
+        let variable = format!("static const {} {name}", if is_c { "__auto_type" } else { "auto" });
+        let declare = |text: &str| match self.query {
+            Query::Value => format!("{variable} = ({text});"),
+            Query::Constant => format!("static constexpr auto {name} = {text};"),
+            Query::Address => format!("{variable} = (unsigned long long)({text});"),
+            Query::Expansion => format!("{variable} = CUDA_SYS_TEXT_({text});"),
+            Query::Type if is_c => format!("typedef {text} {name};"),
+            Query::Type => format!("using {name} = {text};"),
+            Query::IsNoType => format!("typedef {text} float {name};"),
+            Query::IsDefined => format!("#ifdef {text}\nint {name};\n#endif"),
         };
         match &self.fallback {
             Some(Fallback { unless_defined, text }) => {
@@ -92,11 +97,12 @@ impl Questions {
     }
 
     /// The lines that ask them.
-    pub(super) fn code(&self) -> String {
+    pub(super) fn code(&self, is_c: bool) -> String {
         let (late, early): (Vec<&Question>, Vec<&Question>) =
             self.asked.iter().partition(|question| question.is_about_declarations);
         let between = self.undefined.iter().map(|name| format!("#undef {name}\n"));
-        let code = |questions: Vec<&Question>| questions.into_iter().map(Question::code).collect();
+        let code =
+            |questions: Vec<&Question>| questions.into_iter().map(|it| it.code(is_c)).collect();
         [code(early), between.collect::<String>(), code(late)].concat()
     }
 }
@@ -138,20 +144,20 @@ impl<'u> Oracle<'u> {
     /// Asks about a text that may use the user's macros.
     pub fn ask_of_macro(
         &mut self,
-        form: Form,
+        query: Query,
         text: &str,
         fallback: Option<Fallback>,
     ) -> Option<Cursor<'u>> {
         let text = text.to_owned();
-        self.answer(Question { is_about_declarations: false, form, text, fallback })
+        self.answer(Question { is_about_declarations: false, query, text, fallback })
     }
 
-    pub fn ask(&mut self, form: Form, text: String) -> Option<Cursor<'u>> {
-        self.answer(Question { is_about_declarations: true, form, text, fallback: None })
+    pub fn ask(&mut self, query: Query, text: String) -> Option<Cursor<'u>> {
+        self.answer(Question { is_about_declarations: true, query, text, fallback: None })
     }
 
     pub fn integer(&mut self, expression: String) -> Option<i128> {
-        match self.ask(Form::Value, expression)?.evaluate()? {
+        match self.ask(Query::Value, expression)?.evaluate()? {
             Number::Integer(value) => Some(value),
             Number::Float(_) => None,
         }
@@ -162,6 +168,6 @@ impl<'u> Oracle<'u> {
     }
 
     pub fn ty(&mut self, spelling: String) -> Option<Ty<'u>> {
-        Some(self.ask(Form::Type, spelling)?.aliased().canonical())
+        Some(self.ask(Query::Type, spelling)?.aliased().canonical())
     }
 }

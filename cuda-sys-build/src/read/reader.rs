@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, HashMap};
 use clang_sys::*;
 
 use super::bodies::Bodies;
-use super::clang::{Cursor, Diagnostic, Unit};
+use super::clang::{Cursor, Diagnostic, TranslationUnit};
 use super::class_templates::Pattern;
 use super::files::{Files, Origin};
 use super::questions::{Oracle, Questions};
@@ -13,7 +13,7 @@ use super::records::{Outline, Pointee};
 use super::request::Request;
 use super::{comments, spellings, tags};
 use crate::error::Error;
-use crate::model::{Decl, Docs, Entity, Id, Kind, Reason, Role, Tag};
+use crate::model::{Decl, Docs, Entity, Id, Kind, Place, Reason, Role, Tag};
 
 #[derive(Default)]
 pub struct Reading {
@@ -41,7 +41,7 @@ pub struct Pass<'a> {
 pub type Outcome<T> = Result<T, Reason>;
 
 pub struct Reader<'u> {
-    pub unit: &'u Unit,
+    pub unit: &'u TranslationUnit,
     pub request: &'u Request<'u>,
     pub pass: &'u Pass<'u>,
     pub files: Files<'u>,
@@ -62,7 +62,11 @@ pub struct Reader<'u> {
 }
 
 impl<'u> Reader<'u> {
-    pub fn read(unit: &'u Unit, request: &'u Request<'u>, pass: &'u Pass<'u>) -> Reading {
+    pub fn read(
+        unit: &'u TranslationUnit,
+        request: &'u Request<'u>,
+        pass: &'u Pass<'u>,
+    ) -> Reading {
         let mut top_level = unit.root().children();
         top_level.retain(|cursor| {
             cursor.kind() != CXCursor_MacroExpansion
@@ -125,6 +129,7 @@ impl<'u> Reader<'u> {
             CXCursor_FunctionTemplate => self.function_template(cursor),
             CXCursor_ClassTemplate | CXCursor_TypeAliasTemplateDecl => self.class_template(cursor),
             CXCursor_TypedefDecl | CXCursor_TypeAliasDecl => self.typedef(cursor, role),
+            CXCursor_ClassTemplatePartialSpecialization => self.members_of_template(cursor),
             CXCursor_EnumDecl => self.listed_type(cursor),
             _ if spellings::is_record(cursor) && !cursor.is_unnamed() => {
                 self.listed_type(cursor);
@@ -136,14 +141,27 @@ impl<'u> Reader<'u> {
 
     /// A declaration for `cursor` that has no facts yet.
     pub fn decl(&mut self, id: Id, name: String, cursor: Cursor<'u>) -> Decl {
-        let (place, docs) = (self.files.place(cursor.location()), self.docs(cursor));
+        let (place, docs) = (self.place(cursor), self.docs(cursor));
         Decl { place, docs, unit: self.request.unit, ..Decl::new(id, name) }
     }
 
-    /// The same for what its name alone identifies.
+    pub fn place(&mut self, cursor: Cursor<'u>) -> Place {
+        let mut place = self.files.place(cursor.location());
+        place
+            .listed_as
+            .take_if(|_| cursor.is_in_system_header() && !self.request.scope.is_library());
+        place
+    }
+
+    /// As `decl`, for what its name alone identifies.
     pub fn named_decl(&mut self, entity: Entity, cursor: Cursor<'u>) -> Decl {
         let name = spellings::qualified(cursor);
         self.decl(Id::new(entity, &name), name, cursor)
+    }
+
+    /// How code after the user's file writes a qualified name.
+    pub fn global(&self, name: &str) -> String {
+        if self.request.is_c { name.to_owned() } else { format!("::{name}") }
     }
 
     pub fn docs(&self, cursor: Cursor<'u>) -> Docs {

@@ -81,7 +81,8 @@ impl<'u> Reader<'u> {
 
     /// Whether a type trait such as `__is_trivially_copyable`, which all plain data has, holds.
     pub fn has_trait(&mut self, cursor: Cursor<'u>, tag: &Tag, name: &str) -> bool {
-        cursor.ty().canonical().is_pod()
+        self.request.is_c
+            || cursor.ty().canonical().is_pod()
             || !tag.is_anonymous() && self.oracle.holds(format!("{name}({})", tag.spelling()))
     }
 
@@ -139,7 +140,7 @@ impl<'u> Reader<'u> {
 
     /// A declaration that belongs to the record at `cursor`.
     pub fn part(&mut self, entity: Entity, name: String, cursor: Cursor<'u>, tag: &Tag) -> Decl {
-        let (place, unit) = (self.files.place(cursor.location()), self.request.unit);
+        let (place, unit) = (self.place(cursor), self.request.unit);
         Decl { place, unit, owner: Some(tag.id), ..Decl::new(Id::new(entity, tag.id), name) }
     }
 }

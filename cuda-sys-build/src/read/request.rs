@@ -10,6 +10,8 @@ use crate::model::{InstanceSymbol, UnitId};
 pub struct Request<'a> {
     pub unit: UnitId,
     pub scope: Scope<'a>,
+    /// The file is C, not C++.
+    pub is_c: bool,
     pub is_relocatable: bool,
     /// The instances that nvcc was seen to compile.
     pub instances: &'a [InstanceSymbol],

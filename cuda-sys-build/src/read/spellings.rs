@@ -20,9 +20,19 @@ pub fn words(text: &str) -> impl Iterator<Item = &str> {
     text.split(|c| !is_word(c)).filter(|word| !word.is_empty())
 }
 
-/// Members of an unnamed namespace are named as if it were not there.
+/// Members of an unnamed namespace are named as if it were not there. A C type is spelled as in C++.
 pub fn visible(spelling: &str) -> String {
-    spelling.replace("(anonymous namespace)::", "")
+    let in_cpp = |part| match part {
+        "struct " | "union " | "enum " => "",
+        "_Bool " => "bool ",
+        "_Bool" => "bool",
+        other => other,
+    };
+    spelling
+        .replace("(anonymous namespace)::", "")
+        .split_inclusive(|c| !is_word(c))
+        .map(in_cpp)
+        .collect()
 }
 
 /// A type as C++ code can write it, without its qualifiers.
@@ -42,6 +52,9 @@ pub fn qualified(cursor: Cursor) -> String {
 
 /// The namespaces and classes around it, each with `::`.
 pub fn scope(cursor: Cursor) -> String {
+    if let Some(holder) = holder_in_c(cursor) {
+        return scope(holder) + &unqualified(holder.ty()) + "::";
+    }
     let Some(parent) = cursor.parent() else { return String::new() };
     match parent.kind() {
         _ if is_record(parent) => unqualified(parent.ty()) + "::",
@@ -52,10 +65,21 @@ pub fn scope(cursor: Cursor) -> String {
     }
 }
 
+/// The struct in whose braces a C type is defined. C makes such a type global. It is named as a
+/// member all the same, so that a header is the same from C and from C++.
+pub fn holder_in_c(tag: Cursor) -> Option<Cursor> {
+    (is_record(tag) || tag.kind() == CXCursor_EnumDecl).then_some(())?;
+    let holder = tag.definition()?.lexical_parent().filter(|parent| is_record(*parent))?;
+    (!tag.parent().is_some_and(is_record)).then_some(holder)
+}
+
 /// The types of a function's parameters, as in `float, const int *`.
 pub fn overload(function: Ty) -> String {
     let parameters = function.canonical().parameters();
-    visible(&parameters.iter().map(|ty| ty.spelling()).collect::<Vec<_>>().join(", "))
+    let is_variadic = function.canonical().kind() == CXType_FunctionProto && function.is_variadic();
+    let all =
+        parameters.iter().map(|ty| ty.spelling()).chain(is_variadic.then(|| "...".to_owned()));
+    visible(&all.collect::<Vec<_>>().join(", "))
 }
 
 pub fn is_operator(name: &str) -> bool {

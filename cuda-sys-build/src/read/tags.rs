@@ -13,14 +13,21 @@ pub struct Hint {
     pub route: Route,
     /// The declaration that the route starts at.
     pub owner: Id,
+    /// For a C file: an expression that has the type which is being translated.
+    pub expression: String,
     pub is_private: bool,
 }
 
 impl Hint {
-    /// `ty` spells the type of `decl`.
-    pub fn of_declarator(decl: &Decl, ty: &str) -> Self {
+    /// `ty` spells the type of `decl`, and `expression` has that type.
+    pub fn of_declarator(decl: &Decl, ty: &str, expression: String) -> Self {
         let route = Route::Declarator { name: decl.name.clone(), ty: ty.to_owned() };
-        Self { route, owner: decl.id, is_private: false }
+        Self { route, owner: decl.id, expression, is_private: false }
+    }
+
+    /// For what the type points to, or for its elements.
+    pub fn inward(&self) -> Self {
+        Self { expression: format!("*{}", self.expression), ..self.clone() }
     }
 }
 
@@ -88,34 +95,68 @@ impl<'u> Reader<'u> {
     /// `None` if C++ code has no way to name the type.
     pub fn tag(&mut self, ty: Ty<'u>, hint: Option<&Hint>) -> Option<Tag> {
         let (cursor, name) = (ty.declaration()?, spellings::unqualified(ty));
-        let is_private = mentions_private(ty);
-        if spellings::is_spellable(&name) {
-            let entity =
-                if self.is_shared(cursor, &name) { Entity::SharedTag } else { Entity::Tag };
-            let route = Route::Name(keyword(cursor, &name));
-            return Some(Tag { id: Id::new(entity, &name), name, route, is_private });
-        }
+        let mut tag = match spellings::is_spellable(&name) {
+            true => self.named_tag(cursor, name),
+            false => {
+                self.enumerator_tag(cursor).or_else(|| self.unnamed_tag(cursor, name, hint))?
+            }
+        };
+        tag.is_private |= mentions_private(ty);
+        Some(tag)
+    }
 
-        let scope = spellings::scope(cursor);
-        let first = cursor.children_of(&[CXCursor_EnumConstantDecl]).first().map(|one| one.name());
-        if let Some(first) = first.filter(|_| spellings::is_spellable(&scope)) {
-            let route = Route::Enumerator { scope, first };
-            let name = describe(&route);
-            return Some(Tag { id: Id::new(Entity::Tag, &name), name, route, is_private });
+    fn named_tag(&mut self, cursor: Cursor<'u>, mut name: String) -> Tag {
+        let keyword = keyword(cursor, &name);
+        let in_c =
+            self.request.is_c.then(|| format!("{}{name}", keyword.map_or("", Keyword::text)));
+        if self.request.is_c {
+            let scope = spellings::scope(cursor);
+            name.insert_str(0, if spellings::is_spellable(&scope) { &scope } else { "" });
         }
+        let entity = if self.is_shared(cursor, &name) { Entity::SharedTag } else { Entity::Tag };
+        Tag {
+            id: Id::new(entity, &name),
+            name,
+            route: Route::Name(keyword),
+            in_c,
+            is_private: false,
+        }
+    }
 
-        // It keeps its first name, also where a parameter reaches it with none.
-        let key = UnnamedKey { spelling: name, hash: cursor.hash() };
+    /// For an unnamed enum.
+    fn enumerator_tag(&self, cursor: Cursor<'u>) -> Option<Tag> {
+        let first = cursor.children_of(&[CXCursor_EnumConstantDecl]).first()?.name();
+        let scope =
+            Some(spellings::scope(cursor)).filter(|scope| spellings::is_spellable(scope))?;
+        let route = Route::Enumerator { scope, first };
+        let name = describe(&route);
+        // C cannot name it, but takes its integer type for the same.
+        let in_c = self.request.is_c.then(|| cursor.integer_type().canonical().spelling());
+        Some(Tag { id: Id::new(Entity::Tag, &name), name, route, in_c, is_private: false })
+    }
+
+    /// It keeps its first name, also where a parameter reaches it with none.
+    fn unnamed_tag(
+        &mut self,
+        cursor: Cursor<'u>,
+        spelling: String,
+        hint: Option<&Hint>,
+    ) -> Option<Tag> {
+        let key = UnnamedKey { spelling, hash: cursor.hash() };
         if let Some(known) = self.unnamed.get(&key) {
             return Some(known.clone());
         }
-        let Hint { route, owner, is_private: is_hidden } =
+        let Hint { route, owner, expression, is_private } =
             hint.filter(|_| !key.spelling.contains("(lambda"))?.clone();
         // Only their numbers tell a record's anonymous members apart.
-        let number = if let Route::Anonymous { number, .. } = route { number } else { 0 };
+        let (number, in_c) = match &route {
+            Route::Anonymous { holder, number, .. } => (*number, holder.in_c.clone()),
+            // The comma takes the qualifiers off.
+            _ => (0, self.request.is_c.then(|| format!("__typeof__(((void)0, {expression}))"))),
+        };
         let name = describe(&route);
-        let id = Id::new(Entity::Tag, (owner, &name, number));
-        let tag = Tag { id, name, route, is_private: is_private || is_hidden };
+        let tag =
+            Tag { id: Id::new(Entity::Tag, (owner, &name, number)), name, route, in_c, is_private };
         self.unnamed.insert(key, tag.clone());
         Some(tag)
     }

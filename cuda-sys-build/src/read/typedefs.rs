@@ -53,7 +53,7 @@ impl<'u> Reader<'u> {
         }
         let outcome = match cursor.is_invalid() {
             true => Err(self.unreadable(cursor)),
-            false => self.alias(&decl, format!("::{}", decl.name), cursor),
+            false => self.alias(&decl, self.global(&decl.name), cursor),
         };
         self.add(decl, outcome);
     }
@@ -69,7 +69,7 @@ impl<'u> Reader<'u> {
     /// `decl`, which C++ writes as `spelling`, is the same type as the typedef at `cursor`.
     pub fn alias(&mut self, decl: &Decl, spelling: String, cursor: Cursor<'u>) -> Outcome<Kind> {
         let aliased = cursor.aliased();
-        let hint = Hint::of_declarator(decl, &spelling);
+        let hint = Hint::of_declarator(decl, &spelling, format!("*({spelling} *)0"));
         let target = self.translate(aliased, Use::Mention, Some(&hint))?;
         let is_object = !target.is_reference() && !matches!(target.shape, Shape::Function(_));
         let align = aliased.canonical().align().filter(|_| is_object);

@@ -121,18 +121,21 @@ struct Bare<'u> {
 impl<'u> Reader<'u> {
     /// `hint` says how to name an unnamed type that `ty` leads to.
     pub fn translate(&mut self, ty: Ty<'u>, usage: Use, hint: Option<&Hint>) -> Outcome<Type> {
-        let bare = self.without_typedefs(ty);
+        let (bare, inward) = (self.without_typedefs(ty), || hint.map(Hint::inward));
         let shape = match bare.ty.kind() {
             CXType_Void => Shape::Void,
             CXType_ConstantArray | CXType_IncompleteArray => {
-                let element = self.translate(bare.ty.element(), usage, hint)?;
+                let element = self.translate(bare.ty.element(), usage, inward().as_ref())?;
                 Shape::Array(Box::new(element), bare.ty.length())
             }
-            CXType_FunctionProto => Shape::Function(Box::new(self.function_type(bare.ty)?)),
+            CXType_FunctionProto | CXType_FunctionNoProto => {
+                Shape::Function(Box::new(self.function_type(bare.ty)?))
+            }
             CXType_Record | CXType_Enum => self.named(ty.canonical(), usage, hint)?,
             _ => match (indirection(ty), scalar(ty)) {
                 (Some(indirection), _) => {
-                    let target = self.translate(bare.ty.pointee(), Use::Mention, hint)?;
+                    let target =
+                        self.translate(bare.ty.pointee(), Use::Mention, inward().as_ref())?;
                     Shape::Pointer(indirection, Box::new(target))
                 }
                 (_, Some(scalar)) if bare.is_size => Shape::Size(scalar),
@@ -194,7 +197,9 @@ impl<'u> Reader<'u> {
         let signature = Signature {
             parameters: parameters.iter().map(|ty| self.parameter(*ty)).collect::<Outcome<_>>()?,
             result: self.translate(function.result(), Use::Value, None)?,
-            is_variadic: function.is_variadic(),
+            // C's `int f()` counts as `int f(void)`, which it is in C++.
+            is_variadic: function.is_variadic()
+                && function.canonical().kind() == CXType_FunctionProto,
             is_noexcept: false,
             is_only_an_address: false,
         };

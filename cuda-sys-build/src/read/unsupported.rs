@@ -27,8 +27,8 @@ fn reason(cursor: Cursor) -> Option<Reason> {
         }
         CXCursor_Destructor => "it is a destructor, which Rust does not run",
         CXCursor_UnexposedDecl => {
-            let help = "give the value that you need a constant of its own";
-            return Some(Reason::new("it is a variable template or the like", help));
+            let help = "give the value that Rust needs a constant of its own in C++";
+            return Some(Reason::new("it is a variable template or a concept", help));
         }
         _ => return None,
     };
@@ -61,7 +61,12 @@ impl<'u> Reader<'u> {
         let Some(reason) = reason(cursor) else { return };
         // The definition of a member outside its class has been listed with the class.
         let first = cursor.first();
-        let name = match first.parent().filter(|parent| parent.kind() == CXCursor_ClassTemplate) {
+        let name = match first.parent().filter(|parent| {
+            matches!(
+                parent.kind(),
+                CXCursor_ClassTemplate | CXCursor_ClassTemplatePartialSpecialization
+            )
+        }) {
             Some(template) => format!("{}::{}", spellings::qualified(template), first.name()),
             None => spellings::qualified(first),
         };

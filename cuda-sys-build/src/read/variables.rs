@@ -55,7 +55,7 @@ impl<'u> Reader<'u> {
         if cursor.is_invalid() {
             return Err(self.unreadable(cursor));
         }
-        let (spelling, ty) = (format!("::{}", decl.name), cursor.ty());
+        let (spelling, ty) = (self.global(&decl.name), cursor.ty());
         if types::is_const(ty) && !ty.canonical().is_volatile() {
             // Only the declaration has the initialiser of a constant in a class.
             if let Some(value) = constants::number(declared).or_else(|| constants::number(cursor)) {
@@ -69,13 +69,15 @@ impl<'u> Reader<'u> {
             let cause = "it is in `__shared__` memory, which the host cannot reach";
             return Err(Reason::new(cause, "use it from a kernel"));
         }
-        let hint = Hint::of_declarator(decl, &format!("decltype(({spelling}))"));
+        let hint = Hint::of_declarator(decl, &format!("decltype(({spelling}))"), spelling);
         let ty = self.translate(ty, Use::Mention, Some(&hint))?;
 
         let is_on_device = is_on_device(cursor);
         let is_shared = cursor.linkage() == CXLinkage_External
             && (!is_on_device || self.request.is_relocatable);
-        decl.is_definition = declared.definition().is_some();
+        // In C, `int n;` defines the variable if nothing else does.
+        let is_tentative = self.request.is_c && cursor.storage_class() != CX_SC_Extern;
+        decl.is_definition = declared.definition().is_some() || is_tentative;
         if !decl.is_definition && !is_shared && is_on_device {
             return Err(Reason::new(
                 "it is only declared, and without relocatable device code each file has its own device variables",
@@ -116,7 +118,11 @@ impl<'u> Reader<'u> {
             return Err(self.unreadable(cursor));
         }
         let typedef = format!("::{}", spellings::qualified(cursor));
-        let ty = self.translate(ty, Use::Value, Some(&Hint::of_declarator(decl, &typedef)))?;
+        let ty = self.translate(
+            ty,
+            Use::Value,
+            Some(&Hint::of_declarator(decl, &typedef, String::new())),
+        )?;
         Ok(Kind::Export(Export { ty, typedef, symbol: format!("cuda_sys_address_{}", decl.name) }))
     }
 }

@@ -1,8 +1,8 @@
 //! Whether two files' declarations of one entity say the same.
 
 use crate::model::{
-    Base, Bitfield, ClassTemplate, Decl, Enum, Field, Function, Kind, Linkage, Member, Record,
-    Shape, Type, Variable,
+    Base, Bitfield, ClassTemplate, Constant, Decl, Enum, Family, Field, Function, Kind, Linkage,
+    Member, Record, Shape, Type, Variable,
 };
 
 /// A declaration that knows too little to disagree, such as a forward declaration, agrees.
@@ -17,9 +17,7 @@ pub fn agree(a: &Decl, b: &Decl) -> bool {
         }
         (Kind::Instance(a), Kind::Instance(b)) => can_be_one && functions(&a.kernel, &b.kernel),
         (Kind::Variable(a), Kind::Variable(b)) => variables(a, b, is_same_place),
-        (Kind::Constant(a), Kind::Constant(b)) => {
-            a.value == b.value && optional_types(&a.ty, &b.ty)
-        }
+        (Kind::Constant(a), Kind::Constant(b)) => constants(a, b),
         (Kind::Opaque(_), _) | (_, Kind::Opaque(_)) => true,
         (Kind::Record(a), Kind::Record(b)) => records(a, b),
         (Kind::ClassTemplate(a), Kind::ClassTemplate(b)) => class_templates(a, b),
@@ -51,6 +49,16 @@ fn types(a: &Type, b: &Type) -> bool {
 
 fn optional_types(a: &Option<Type>, b: &Option<Type>) -> bool {
     each(a.as_slice(), b.as_slice(), types)
+}
+
+/// A comparison, or `true`, is an `int` in C and a `bool` in C++.
+fn constants(a: &Constant, b: &Constant) -> bool {
+    let family = |constant: &Constant| Some(constant.ty.as_ref()?.scalar()?.family);
+    let is_truth = matches!(
+        (family(a), family(b)),
+        (Some(Family::Bool), Some(Family::Int)) | (Some(Family::Int), Some(Family::Bool))
+    );
+    a.value == b.value && (is_truth || optional_types(&a.ty, &b.ty))
 }
 
 fn functions(a: &Function, b: &Function) -> bool {

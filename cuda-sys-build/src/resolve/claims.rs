@@ -9,13 +9,9 @@ pub fn claim(decl: &Decl, runtime_names: &HashSet<String>) -> Claim {
     Claim { name: name(decl), rank: rank(decl, runtime_names), turn: None }
 }
 
-pub fn is_main(decl: &Decl) -> bool {
-    decl.id.entity == Entity::Function && decl.name == "main"
-}
-
 fn name(decl: &Decl) -> String {
     match &decl.kind {
-        _ if is_main(decl) => "c_main".to_owned(),
+        _ if decl.is_main() => "c_main".to_owned(),
         _ if decl.id.entity == Entity::Export => decl.name.clone(),
         Kind::Record(record) => identifiers::of_tag(&record.tag),
         Kind::Enum(facts) => identifiers::of_tag(&facts.tag),
@@ -42,5 +38,17 @@ fn rank(decl: &Decl, runtime_names: &HashSet<String>) -> Rank {
         // If anything else has its name, then that is what host code means.
         Entity::DeviceFunction => Rank::Last,
         _ => Rank::Plain,
+    }
+}
+
+/// Of `log(int)` and `log(int, ...)`, the second must not change the other overloads' numbers.
+pub fn put_variadic_twins_last(decls: &mut [Decl]) {
+    let mut seen = HashSet::new();
+    for decl in decls.iter_mut().filter(|decl| decl.id.entity == Entity::Function) {
+        let fixed =
+            decl.overload.as_deref().map(|list| list.trim_end_matches([',', ' ', '.']).to_owned());
+        if !seen.insert((decl.name.clone(), fixed)) {
+            decl.claim.rank = decl.claim.rank.max(Rank::Later);
+        }
     }
 }

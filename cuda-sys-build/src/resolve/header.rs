@@ -4,7 +4,6 @@
 
 use std::collections::HashMap;
 
-use super::claims::is_main;
 use super::identifiers::identifier;
 use crate::model::{
     Constant, ConstantForm, Decl, Entity, Enum, EnumForm, EnumScope, Family, Id, Kind, Linkage,
@@ -44,7 +43,7 @@ fn change_claim(decl: &mut Decl, unnamed: &Unnamed) {
 
     // What bindgen does not declare must not take a name from what it does.
     match (decl.id.entity, &decl.kind) {
-        (Entity::Function, _) if decl.linkage == Linkage::External || is_main(decl) => {
+        (Entity::Function, _) if decl.linkage == Linkage::External || decl.is_main() => {
             decl.claim.rank = Rank::Plain;
         }
         (Entity::Function, _) => decl.claim.rank = Rank::Later,

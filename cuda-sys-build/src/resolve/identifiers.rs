@@ -40,7 +40,7 @@ fn without_literal_suffix(word: &str) -> &str {
 /// `f` with the parameters `const int &, float` is `f_const_int_ref_float`.
 pub fn with_parameters(name: &str, parameters: &str) -> String {
     let parameters = if parameters.is_empty() { "void" } else { parameters };
-    flatten(&format!("{name} {}", parameters.replace('&', " ref ")))
+    flatten(&format!("{name} {}", parameters.replace('&', " ref ").replace("...", "etc")))
 }
 
 pub fn of_tag(tag: &Tag) -> String {

@@ -10,13 +10,8 @@ use crate::model::{
 
 pub fn connect(library: &mut Library) {
     let Library { decls, layouts, generics, implementations, .. } = library;
-    for decl in decls.iter_mut() {
-        if let Kind::KernelTemplate(template) = &mut decl.kind {
-            for parameter in &mut template.parameters {
-                parameter.ty.take_if(|ty| !generics.can_spell(ty));
-            }
-        }
-    }
+    let rust = RustTypes { layouts, generics };
+    open_parameters(decls, &rust);
 
     let kept: HashMap<Id, &Decl> =
         decls.iter().filter(|decl| decl.is_kept()).map(|decl| (decl.id, decl)).collect();
@@ -29,7 +24,7 @@ pub fn connect(library: &mut Library) {
     // Of two that are one in Rust, the shorter name wins: `long` over `long long`.
     instances.sort_by_key(|(decl, _)| decl.name.len());
 
-    let (rust, mut taken) = (RustTypes { layouts, generics }, HashSet::new());
+    let mut taken = HashSet::new();
     for (decl, instance) in instances {
         let Some(direct) = implementation(decl.id, instance, &kept, &rust) else { continue };
         let as_sizes = with_sizes(&direct);
@@ -40,6 +35,40 @@ pub fn connect(library: &mut Library) {
             }
         }
     }
+}
+
+/// Has the instances state each parameter that Rust derives for none of them, as it cannot derive
+/// a `Span<const T>`.
+fn open_parameters(decls: &mut [Decl], rust: &RustTypes) {
+    let mut instances: HashMap<Id, Vec<Instance>> = HashMap::new();
+    for decl in decls.iter().filter(|decl| decl.is_kept()) {
+        if let Kind::Instance(instance @ Instance { arguments: Some(_), .. }) = &decl.kind {
+            instances.entry(instance.template).or_default().push(instance.clone());
+        }
+    }
+    for decl in decls {
+        let Kind::KernelTemplate(template) = &mut decl.kind else { continue };
+        for (number, parameter) in template.parameters.iter_mut().enumerate() {
+            let is_derived = |ty: &Type, instance: &Instance| {
+                let actual = instance.kernel.signature.parameters.get(number);
+                actual.is_some_and(|it| {
+                    derives(ty, instance.arguments.as_deref().unwrap_or_default(), it, rust)
+                })
+            };
+            parameter.ty.take_if(|ty| {
+                let is_never = instances
+                    .get(&decl.id)
+                    .is_some_and(|all| !all.iter().any(|it| is_derived(ty, it)));
+                is_never || !rust.generics.can_spell(ty)
+            });
+        }
+    }
+}
+
+/// Whether Rust makes `actual` of a template's parameter `pattern`, given these arguments.
+fn derives(pattern: &Type, arguments: &[Argument], actual: &Type, rust: &RustTypes) -> bool {
+    let types: Vec<Option<&Type>> = arguments.iter().map(Argument::ty).collect();
+    !pattern.is_dependent() || rust.is_instance(actual, pattern, &types)
 }
 
 fn implementation(
@@ -62,14 +91,13 @@ fn implementation(
 /// Whether Rust derives the instance's own signature from the template and these arguments.
 fn fits(implementation: &Implementation, template: &KernelTemplate, rust: &RustTypes) -> bool {
     let Implementation { arguments, parameters, .. } = implementation;
-    let types: Vec<Option<&Type>> = arguments.iter().map(Argument::ty).collect();
     let are_types = template.generics.iter().map(|generic| generic.constant.is_none());
     let patterns = template.parameters.iter().map(|parameter| parameter.ty.as_ref());
-    are_types.eq(types.iter().map(Option::is_some))
+    are_types.eq(arguments.iter().map(|argument| argument.ty().is_some()))
         && patterns.len() == parameters.len()
-        && patterns.zip(parameters).all(|(pattern, actual)| {
-            pattern.is_none_or(|ty| !ty.is_dependent() || rust.is_instance(actual, ty, &types))
-        })
+        && patterns
+            .zip(parameters)
+            .all(|(pattern, actual)| pattern.is_none_or(|ty| derives(ty, arguments, actual, rust)))
 }
 
 /// An instance does not remember that its `unsigned long` was written `size_t`, so Rust may give

@@ -12,7 +12,7 @@ pub fn give_out(library: &mut Library) {
     let Library { decls, names, .. } = library;
     let globals = Globals::new(decls, names);
     for decl in decls.iter().filter(|decl| decl.is_kept()) {
-        let parts = match &decl.kind {
+        let inner = match &decl.kind {
             Kind::Function(function) if function.has_rust_body() => {
                 bound_parameters(function, &globals)
             }
@@ -45,7 +45,7 @@ pub fn give_out(library: &mut Library) {
                 None => continue,
             },
         };
-        names.parts.insert(decl.id, parts);
+        names.inner.insert(decl.id, inner);
     }
 }
 

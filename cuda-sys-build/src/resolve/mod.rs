@@ -17,6 +17,7 @@ mod local_names;
 mod merge;
 mod names;
 mod needs;
+mod programs;
 mod rust_types;
 mod slots;
 #[cfg(test)]
@@ -42,6 +43,7 @@ pub enum Style {
 /// `runtime_names` are those that `use cuda_sys::*` brings.
 pub fn file(decls: &mut Vec<Decl>, style: Style, runtime_names: &HashSet<String>) {
     decls.iter_mut().for_each(|decl| decl.claim = claims::claim(decl, runtime_names));
+    claims::put_variadic_twins_last(decls);
     enums::make_unnamed_ones_integers(decls);
     let mut preferred_call = Call::ThroughCpp;
     match style {
@@ -64,6 +66,8 @@ pub fn library(
     runtime_names: &HashSet<String>,
 ) -> Library {
     let mut decls = merge::merge(files, duplicates);
+    programs::drop_mangled_prototypes(&mut decls);
+    programs::add_runner(&mut decls);
     needs::leave_out_dependants(&mut decls);
 
     let layouts = layout::lay_out(&decls);

@@ -95,8 +95,11 @@ pub fn give_out(decls: &[Decl], runtime: &HashSet<String>) -> Names {
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Strength {
     Export,
+    /// C++ has exactly this name for it.
     Real,
+    /// The name was put together, or a keyword was changed.
     Made,
+    /// It can do without a name.
     Optional,
 }
 
@@ -108,10 +111,10 @@ fn strength(decl: &Decl, wanted: &HashMap<Id, &str>) -> Strength {
     let is_real = decl.claim.name == decl.name && !repeats_target;
     match decl.claim.rank {
         Rank::Export => Strength::Export,
-        _ if is_real && decl.is_kept() && decl.id.entity == Entity::Variable => Strength::Real,
-        Rank::IfFree | Rank::Last => Strength::Optional,
+        Rank::Last => Strength::Optional,
         _ if is_real => Strength::Real,
-        _ => Strength::Made,
+        Rank::IfFree => Strength::Optional,
+        Rank::Plain | Rank::Later => Strength::Made,
     }
 }
 
@@ -127,8 +130,13 @@ fn is_barred(decl: &Decl, runtime: &HashSet<String>) -> bool {
 
 /// For each overload, a name with its parameters' types, unless another overload's is the same.
 fn stable_names(decls: &[Decl], runtime: &HashSet<String>) -> HashMap<Id, String> {
-    const CALLABLE: [Entity; 4] =
-        [Entity::Function, Entity::DeviceFunction, Entity::HostTemplate, Entity::KernelTemplate];
+    const CALLABLE: [Entity; 5] = [
+        Entity::Function,
+        Entity::DeviceFunction,
+        Entity::HostTemplate,
+        Entity::KernelTemplate,
+        Entity::Instance,
+    ];
     let callable = decls.iter().filter(|decl| CALLABLE.contains(&decl.id.entity));
     let overloads = counts(callable.map(|decl| &decl.name));
     let stable = decls.iter().filter_map(|decl| {

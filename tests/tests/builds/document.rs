@@ -12,7 +12,7 @@ const SOURCE: &str = r#"// A licence, which belongs to no item.
 #undef AGAIN
 // The second.
 #define AGAIN 2
-
+#define TWICE (AGAIN * 2)
 /** A range.
  *
  *     Range r = {0, 1}; // not Rust
@@ -61,6 +61,7 @@ fn it_has_the_sources_order_comments_and_names() {
             "struct Range",
             &["/// A range.", "///     Range r = {0, 1};", "/// Inclusive.\n", "k.cu:17"],
         ),
+        ("const TWICE: i32 = 4;", &["Warning", "depends on `AGAIN`"]),
         ("impl Edge", &["/// As it is.\n"]),
         ("struct Grid<Cell>", &["cells: *mut Cell"]),
         ("fn later(count: i32, stream: cudaStream_t)", &["/// Comes with its definition."]),

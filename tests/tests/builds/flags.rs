@@ -68,11 +68,7 @@ fn relocatable_code_works_by_flag_and_is_named_where_it_is_needed() {
     );
     user.prints("distinct(&[parent as _, child as _])").refuses(&["relocatable_device_code(true)"]);
     let outcome = user.source(".flag(\"-rdc=true\").flag(\"-lm\")").cargo("run");
-    assert!(
-        outcome.stdout == "true" && outcome.stderr.contains("rustc-link-lib"),
-        "{}",
-        outcome.stderr
-    );
+    assert!(outcome.stdout == "true" && !outcome.stderr.contains("warning"), "{}", outcome.stderr);
 }
 
 #[test]
@@ -148,4 +144,12 @@ fn a_variable_with_an_open_quote_is_refused() {
     for name in ["NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS"] {
         Crate::with_source("open_quote", "").env(name, "-DA='b").refuses(&[name, "quote"]);
     }
+}
+
+#[test]
+fn a_flag_that_only_starts_like_the_standards_is_passed_on() {
+    let mut user = Crate::with_source("stdlib", "");
+    let script = r#"for word; do shift; [ "$word" = -stdlib=libc++ ] && word=-DSEEN=1; set -- "$@" "$word"; done; exec g++ "$@""#;
+    user.script("g++", script).env("CXX", "./g++").env("CXXFLAGS", "-stdlib=libc++");
+    user.file("k.cu", "int seen() { return SEEN; }").holds(&["seen() == 1"]);
 }

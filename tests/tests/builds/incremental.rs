@@ -167,3 +167,23 @@ fn a_clean_rebuild_hits_ccache() {
         .file("k.h", "#define K 3")
         .refuses(&["no-such-cache", "CMAKE_CUDA_COMPILER_LAUNCHER"]);
 }
+
+#[test]
+fn a_line_directive_names_no_input() {
+    let mut user = Crate::with_source("line", "#line 1 \"grammar.y\"\nint k() { return 1; }");
+    assert_eq!(user.prints("k()").run(), "1");
+    assert!(!user.cargo("build").stderr.contains("Compiling"));
+}
+
+#[test]
+fn an_older_file_and_a_repointed_link_are_noticed_once_the_script_runs() {
+    let mut user = Crate::with_source("older", "#include \"k.h\"");
+    user.file("old.h", "#define K 1").file("other.h", "#define K 2").file("k.h", "#define K 3");
+    assert_eq!(user.prints("K").run(), "3");
+    // Cargo goes by times, so it takes a touch of `build.rs` to run the script.
+    fs::rename(user.dir.join("old.h"), user.dir.join("k.h")).unwrap();
+    assert_eq!(user.source("").run(), "1");
+    fs::remove_file(user.dir.join("k.h")).unwrap();
+    std::os::unix::fs::symlink("other.h", user.dir.join("k.h")).unwrap();
+    assert_eq!(user.source("").run(), "2");
+}

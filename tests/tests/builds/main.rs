@@ -1,5 +1,7 @@
 //! Builds small crates with cargo, as a user would. None of this needs a GPU.
 
+mod c_files;
+mod cmake;
 mod compile_fail;
 mod concepts;
 mod copies;
@@ -13,10 +15,13 @@ mod guide;
 mod incremental;
 mod kernels;
 mod libraries;
+mod like_nvcc;
 mod linking;
 mod names;
 mod property;
 mod records;
+mod remedies;
 mod scratch;
 mod set_up;
 mod sources;
+mod twins;

@@ -13,6 +13,15 @@ fn a_real_name_wins_and_an_overload_has_one_that_does_not_move() {
         typedef Pair<int> Pair_int;
         int c_main() { return 3; }
         int main() { return 4; }
+        int note(int) { return 5; }
+        int note(int, ...) { return 6; }
+        int note(float) { return 7; }
+        namespace gpu { int most() { return 1; } }
+        #define gpu_most() 2
+        template <class T> struct Span { T *p; };
+        template <class T> __global__ void copy(Span<const T>, Span<T>) {}
+        template <class T> __global__ void copy(T *, int) {}
+        void go() { copy<<<1, 1>>>(Span<const float>(), Span<float>()), copy<<<1, 1>>>((float *)0, 1); }
         // MORE
         int norm(double) { return 8; }
         int norm(const int &, size_t) { return 9; }";
@@ -21,11 +30,16 @@ fn a_real_name_wins_and_an_overload_has_one_that_does_not_move() {
     user.holds(&[
         "(gpu_sum(), gpu_sum1(), c_main(), c_main1()) == (2, 1, 3, 4)",
         "(size_of::<Outer_In>(), size_of::<Outer_In1>(), size_of::<Pair_int>()) == (5, 3, 8)",
+        "(note(0), note1(0.0), note_int_etc(0, 1), gpu_most1()) == (5, 7, 6, 1)",
+        "!distinct(&[copy::<f32>() as _, copy_float_Span_const_float_Span_float as _])",
         stable,
     ]);
     let more = "int norm(float) { return 4; }\nint norm(long double);";
     user.file("k.cu", &source.replace("// MORE", more)).holds(&[stable, "norm_float(0.0) == 4"]);
-    user.leaves_out(&[("norm_long_double", &["no type for `long double`"])]);
+    user.leaves_out(&[
+        ("norm_long_double", &["no type for `long double`"]),
+        ("gpu_most", &["macro with parameters"]),
+    ]);
 }
 
 #[test]

@@ -84,20 +84,20 @@ impl Crate {
         self
     }
 
-    /// A `build.rs` that compiles `k.cu` with these further calls.
+    /// A `build.rs` that makes these calls of a `Build`, and compiles it as `k`.
+    pub fn calls(&mut self, calls: &str) -> &mut Self {
+        let build = format!(r#"cuda_sys_build::Build::new(){calls}.compile("k");"#);
+        self.file("build.rs", &format!("fn main() {{ {build} }}"))
+    }
+
+    /// One that gives `k.cu` to `file`, with these further calls.
     pub fn build_rs(&mut self, calls: &str) -> &mut Self {
-        self.file(
-            "build.rs",
-            &format!(
-                r#"fn main() {{ cuda_sys_build::Build::new().file("k.cu"){calls}.compile("k"); }}"#
-            ),
-        )
+        self.calls(&format!(r#".file("k.cu"){calls}"#))
     }
 
     /// The same with `source`.
     pub fn source(&mut self, calls: &str) -> &mut Self {
-        let build = format!(r#"cuda_sys_build::Build::new().source("k.cu"){calls}.compile("k");"#);
-        self.file("build.rs", &format!("fn main() {{ {build} }}"))
+        self.calls(&format!(r#".source("k.cu"){calls}"#))
     }
 
     /// A `main` that prints the expression, with the kernels and cuda-sys in scope.

@@ -6,7 +6,7 @@ use std::ptr::null_mut;
 
 use clang_sys::*;
 
-use super::{Location, Unit, string};
+use super::{Location, TranslationUnit, string};
 
 #[derive(Clone, Copy, Debug)]
 pub enum Number {
@@ -16,11 +16,11 @@ pub enum Number {
 
 /// A declaration, an expression or a macro's definition.
 #[derive(Clone, Copy)]
-pub struct Cursor<'u>(CXCursor, PhantomData<&'u Unit>);
+pub struct Cursor<'u>(CXCursor, PhantomData<&'u TranslationUnit>);
 
 /// A type as libclang has it. The model's is `Type`.
 #[derive(Clone, Copy)]
-pub struct Ty<'u>(CXType, PhantomData<&'u Unit>);
+pub struct Ty<'u>(CXType, PhantomData<&'u TranslationUnit>);
 
 /// Methods that are one call of libclang.
 macro_rules! calls {
@@ -67,6 +67,8 @@ impl<'u> Cursor<'u> {
         integer_type: clang_getEnumDeclIntegerType -> Ty<'u>;
         first: clang_getCanonicalCursor -> Cursor<'u>;
         parent: clang_getCursorSemanticParent -> Option<Cursor<'u>>;
+        lexical_parent: clang_getCursorLexicalParent -> Option<Cursor<'u>>;
+        storage_class: clang_Cursor_getStorageClass -> c_int;
         definition: clang_getCursorDefinition -> Option<Cursor<'u>>;
         referenced: clang_getCursorReferenced -> Option<Cursor<'u>>;
         template: clang_getSpecializedCursorTemplate -> Option<Cursor<'u>>;
@@ -211,9 +213,9 @@ impl<'u> Cursor<'u> {
         }
     }
 
-    /// Whether a `;` ends this function's declaration. With bodies skipped, libclang cannot say.
+    /// Whether a `;` or a `,` ends this function's declaration. With bodies skipped, libclang cannot say.
     pub fn is_prototype(self) -> bool {
-        self.text_from(self.end()).trim_ascii_start().starts_with(b";")
+        matches!(self.text_from(self.end()).trim_ascii_start(), [b';' | b',', ..])
             && self.tokens().last().is_none_or(|last| last != "}")
     }
 

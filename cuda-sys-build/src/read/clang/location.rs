@@ -5,10 +5,10 @@ use std::ptr::null_mut;
 
 use clang_sys::*;
 
-use super::{Unit, string};
+use super::{TranslationUnit, string};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub struct File<'u>(CXFile, PhantomData<&'u Unit>);
+pub struct File<'u>(CXFile, PhantomData<&'u TranslationUnit>);
 
 impl<'u> File<'u> {
     pub(super) fn new(raw: CXFile) -> Option<Self> {

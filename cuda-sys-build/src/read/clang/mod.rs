@@ -1,7 +1,7 @@
 //! The part of libclang that the reader uses.
 //!
-//! SAFETY, for every block in this module: libclang is loaded on the calling thread, since a `Unit` comes
-//! only from `Clang::parse` and cannot be sent; and each of the other types borrows its `Unit`.
+//! SAFETY, for every block in this module: libclang is loaded on the calling thread, since a `TranslationUnit` comes
+//! only from `Clang::parse` and cannot be sent; and each of the other types borrows its `TranslationUnit`.
 
 mod cursor;
 mod location;
@@ -42,7 +42,7 @@ impl Clang {
         text: &str,
         args: &[String],
         purpose: Purpose,
-    ) -> Result<Unit> {
+    ) -> Result<TranslationUnit> {
         set_library(Some(self.0.clone()));
         let name = c_string(&name.display().to_string());
         let owned: Vec<CString> = args.iter().map(|arg| c_string(arg)).collect();
@@ -61,7 +61,7 @@ impl Clang {
             };
         unsafe {
             // 1: what a precompiled header declares is not visited.
-            let mut unit = Unit { index: clang_createIndex(1, 0), raw: null_mut() };
+            let mut unit = TranslationUnit { index: clang_createIndex(1, 0), raw: null_mut() };
             let (count, raw) = (pointers.len() as c_int, &raw mut unit.raw);
             let (index, name) = (unit.index, name.as_ptr());
             match clang_parseTranslationUnit2(
@@ -91,12 +91,12 @@ pub enum Purpose {
 }
 
 /// A parsed file, with all that it includes.
-pub struct Unit {
+pub struct TranslationUnit {
     index: CXIndex,
     raw: CXTranslationUnit,
 }
 
-impl Drop for Unit {
+impl Drop for TranslationUnit {
     fn drop(&mut self) {
         unsafe {
             clang_disposeTranslationUnit(self.raw);
@@ -105,7 +105,7 @@ impl Drop for Unit {
     }
 }
 
-impl Unit {
+impl TranslationUnit {
     pub fn root(&self) -> Cursor<'_> {
         Cursor::new(unsafe { clang_getTranslationUnitCursor(self.raw) })
     }

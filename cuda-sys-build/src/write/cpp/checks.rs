@@ -26,13 +26,13 @@ pub fn checks(decl: &Decl) -> Vec<Check> {
             [variable(decl, facts)].into_iter().chain(address).collect()
         }
         Kind::Export(export) => {
-            let claim = format!("that its type is `{}`", describe(&export.ty));
-            vec![Check::assert(Reach::Open, claim, same(&export.typedef, &spell(&export.ty)))]
+            let fact = format!("that its type is `{}`", describe(&export.ty));
+            vec![Check::assert(Reach::Open, fact, same(&export.typedef, &spell(&export.ty)))]
         }
         Kind::Constant(facts) => constant(facts),
         Kind::Record(facts) => record(facts),
         Kind::Constructor(facts) => constructor(decl, facts).into_iter().collect(),
-        Kind::Bitfields(facts) => glue::accessors(decl, facts),
+        Kind::Bitfields(facts) => glue::accessors(decl, facts, "extern \"C\" ", spell),
         Kind::Enum(facts) => enumeration(facts),
         // cuda-sys has proved the runtime's layouts, but flags such as `-fshort-enums` change them.
         Kind::Shared(shared) => shared.extent.map(|it| extent(&shared.tag, it)).unwrap_or_default(),
@@ -40,7 +40,7 @@ pub fn checks(decl: &Decl) -> Vec<Check> {
         Kind::Rename(facts) => vec![rename(facts)],
         // A template is confirmed through its instances, and an enumerator through its enum.
         Kind::KernelTemplate(_) | Kind::ClassTemplate(_) | Kind::Enumerator(_) => Vec::new(),
-        Kind::Opaque(_) | Kind::Unread(_) => Vec::new(),
+        Kind::Opaque(_) | Kind::Runner | Kind::Unread(_) => Vec::new(),
     }
 }
 
@@ -50,12 +50,12 @@ fn same(a: &str, b: &str) -> String {
 
 fn signature(decl: &Decl, signature: &Signature) -> Check {
     // C++ may not take the address of `main`.
-    if decl.name == "main" {
+    if decl.is_main() {
         let code = same("decltype(::main)", &types::spell_function(signature));
         return Check::assert(Reach::Open, "its parameters", code);
     }
-    let claim = format!("that its type is `{}`", types::describe_function(signature));
-    Check::assert(Reach::Open, claim, format!("sizeof({}) != 0", glue::overload(decl, signature)))
+    let fact = format!("that its type is `{}`", types::describe_function(signature));
+    Check::assert(Reach::Open, fact, format!("sizeof({}) != 0", glue::overload(decl, signature)))
 }
 
 fn kernel(decl: &Decl, facts: &Signature) -> Check {
@@ -63,11 +63,11 @@ fn kernel(decl: &Decl, facts: &Signature) -> Check {
 }
 
 fn variable(decl: &Decl, facts: &Variable) -> Check {
-    let claim = format!("that its type is `{}`", describe(&facts.ty));
+    let fact = format!("that its type is `{}`", describe(&facts.ty));
     let expected = format!("::cuda_sys::_Id<{}> &", spell(&facts.ty));
     let code = same(&format!("decltype((::{}))", decl.name), &expected);
     let without_type = if facts.is_on_device { WithoutType::Refuse } else { WithoutType::Skip };
-    Check { without_type, ..Check::assert(facts.ty.reach(), claim, code) }
+    Check { without_type, ..Check::assert(facts.ty.reach(), fact, code) }
 }
 
 fn constant(facts: &Constant) -> Vec<Check> {
@@ -130,13 +130,13 @@ fn rename(Rename { spelling, function_name, .. }: &Rename) -> Check {
 
 fn alias(Alias { spelling, target, align }: &Alias) -> Vec<Check> {
     let aligned = align.map(|align| {
-        let claim = format!("that its alignment is {align}");
-        Check::assert(Reach::Open, claim, format!("alignof({spelling}) == {align}"))
+        let fact = format!("that its alignment is {align}");
+        Check::assert(Reach::Open, fact, format!("alignof({spelling}) == {align}"))
     });
-    let claim = format!("that it is `{}`", describe(target));
+    let fact = format!("that it is `{}`", describe(target));
     aligned
         .into_iter()
-        .chain([Check::assert(target.reach(), claim, same(spelling, &spell(target)))])
+        .chain([Check::assert(target.reach(), fact, same(spelling, &spell(target)))])
         .collect()
 }
 
@@ -203,9 +203,9 @@ fn field(holder: &Tag, field: &Field, ty: Option<&Type>) -> impl Iterator<Item =
     let has_size = (size > 0 && !field.is_reference).then(|| format!("sizeof({actual}) == {size}"));
     let content = match ty {
         Some(ty) => {
-            let claim = format!("that `{name}` has the type `{}`", describe(ty));
+            let fact = format!("that `{name}` has the type `{}`", describe(ty));
             let without_type = has_size.map_or(WithoutType::Skip, WithoutType::Assert);
-            Some(Check { without_type, ..Check::assert(reach, claim, same(&actual, &spell(ty))) })
+            Some(Check { without_type, ..Check::assert(reach, fact, same(&actual, &spell(ty))) })
         }
         None => has_size
             .map(|code| Check::assert(reach, format!("that `{name}` has {size} bytes"), code)),
@@ -216,8 +216,8 @@ fn field(holder: &Tag, field: &Field, ty: Option<&Type>) -> impl Iterator<Item =
 fn bitfield(holder: &Tag, Bitfield { name, ty, .. }: &Bitfield) -> Option<Check> {
     let ty = ty.as_ref()?;
     let code = same(&format!("::cuda_sys::_Leaf<{}>", holder.type_of(name)), &spell(ty));
-    let claim = format!("that `{name}` has the type `{}`", describe(ty));
-    Some(Check::assert(holder.reach().max(ty.reach()), claim, code))
+    let fact = format!("that `{name}` has the type `{}`", describe(ty));
+    Some(Check::assert(holder.reach().max(ty.reach()), fact, code))
 }
 
 /// The base's own checks have the types of its fields.

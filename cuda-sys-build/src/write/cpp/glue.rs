@@ -2,7 +2,7 @@
 
 use super::types::{self, spell};
 use super::{Check, Form};
-use crate::model::{Bitfields, Decl, Glue, Signature, Tag};
+use crate::model::{Bitfields, Decl, Glue, Signature, Tag, Type};
 
 /// The address of the overload of `decl` that has this signature.
 pub fn overload(decl: &Decl, signature: &Signature) -> String {
@@ -30,7 +30,7 @@ pub fn call(decl: &Decl, signature: &Signature) -> Check {
 
     let symbol = decl.glue(Glue::Entry);
     let (mut callee, mut code) = (overload(decl, signature), String::new());
-    if decl.name == "main" {
+    if decl.is_main() {
         // C++ may not call `main`. The symbol is renamed with all the others.
         callee = format!("{symbol}_main");
         code = format!("extern \"C\" int {callee}({}) __asm__(\"main\"); ", parameters.join(", "));
@@ -38,7 +38,7 @@ pub fn call(decl: &Decl, signature: &Signature) -> Check {
     let call = format!("{callee}({})", arguments.join(", "));
     let (mut result, mut statement) = (spell(&signature.result), format!("return {call}"));
     if signature.result.is_record() {
-        statement = format!("::new (cuda_sys_out) {result}({call})");
+        statement = format!("CUDA_SYS_NEW_(cuda_sys_out) {result}({call})");
         result = "void".to_owned();
         parameters.push("void *cuda_sys_out".to_owned());
     }
@@ -48,7 +48,7 @@ pub fn call(decl: &Decl, signature: &Signature) -> Check {
 }
 
 pub fn construct(decl: &Decl, tag: &Tag) -> Check {
-    let body = guarded(decl, &format!("::new (cuda_sys_out) {}()", tag.spelling()));
+    let body = guarded(decl, &format!("CUDA_SYS_NEW_(cuda_sys_out) {}()", tag.spelling()));
     let code =
         format!("extern \"C\" void {}(void *cuda_sys_out) {{ {body} }}", decl.glue(Glue::Entry));
     Check::new(Form::Code, "that the host can construct it", code)
@@ -71,7 +71,13 @@ pub fn request(decl: &Decl) -> Check {
     )
 }
 
-pub fn accessors(decl: &Decl, Bitfields { tag, fields }: &Bitfields) -> Vec<Check> {
+/// These are the same in C, but for the `linkage` before each and the way to `spell` a type.
+pub fn accessors(
+    decl: &Decl,
+    Bitfields { tag, fields }: &Bitfields,
+    linkage: &str,
+    spell: fn(&Type) -> String,
+) -> Vec<Check> {
     // C++ reaches an anonymous member's bitfields through the record that holds it.
     let record = format!("(({} *)((char *)cuda_sys_0 - {}))", tag.spelling(), tag.offset());
     let mut checks = Vec::new();
@@ -80,12 +86,12 @@ pub fn accessors(decl: &Decl, Bitfields { tag, fields }: &Bitfields) -> Vec<Chec
         let name = &field.name;
         let getter = decl.glue(Glue::Getter(number));
         let code =
-            format!("extern \"C\" {ty} {getter}(void *cuda_sys_0) {{ return {record}->{name}; }}");
+            format!("{linkage}{ty} {getter}(void *cuda_sys_0) {{ return {record}->{name}; }}");
         checks.push(Check::new(Form::Code, format!("that the host can read `{name}`"), code));
         if !field.is_const {
             let setter = decl.glue(Glue::Setter(number));
             let code = format!(
-                "extern \"C\" void {setter}(void *cuda_sys_0, {ty} cuda_sys_1) {{ {record}->{name} = cuda_sys_1; }}"
+                "{linkage}void {setter}(void *cuda_sys_0, {ty} cuda_sys_1) {{ {record}->{name} = cuda_sys_1; }}"
             );
             checks.push(Check::new(Form::Code, format!("that the host can write `{name}`"), code));
         }

@@ -20,6 +20,13 @@ pub struct CheckId {
     pub number: usize,
 }
 
+impl CheckId {
+    /// A declaration's first check names only the declaration, and so tells whether a pass has it.
+    pub fn is_about_existence(self) -> bool {
+        self.number == 0
+    }
+}
+
 /// A variable that the compiler makes 1 if a check holds, and 0 if not or if it cannot tell.
 pub struct Witness {
     pub symbol: String,
@@ -31,17 +38,24 @@ pub struct Listing {
     pub text: String,
     lines: Vec<Option<CheckId>>,
     pub witnesses: Vec<Witness>,
+    is_c: bool,
 }
 
 impl Listing {
     /// `host_only` are the checks that name something which a device pass lacks, and `macros` the
     /// names of the user's macros.
-    pub fn new(all: &[&Checked], host_only: &HashSet<CheckId>, macros: &BTreeSet<String>) -> Self {
-        let mut listing = Self::default();
+    pub fn new(
+        all: &[&Checked],
+        host_only: &HashSet<CheckId>,
+        macros: &BTreeSet<String>,
+        is_c: bool,
+    ) -> Self {
+        let mut listing = Self { is_c, ..Self::default() };
         // This keeps the user's warning flags away from generated code.
         listing.add("#ifdef __GNUC__\n#pragma GCC system_header\n#endif", None);
         // If this does not compile, the user's file has left a declaration open.
-        listing.add("namespace cuda_sys {}", None);
+        listing
+            .add(if is_c { "typedef int cuda_sys_start;" } else { "namespace cuda_sys {}" }, None);
 
         let sees_macros =
             |one: &&Checked| matches!(one.decl.id.entity, Entity::Macro | Entity::Request);
@@ -83,7 +97,8 @@ impl Listing {
     }
 
     fn code(&mut self, decl: &Decl, check: CheckId, form: Form, code: &str) -> String {
-        let assertion = || format!("static_assert({code}, \"cuda-sys-build\");");
+        let keyword = if self.is_c { "_Static_assert" } else { "static_assert" };
+        let assertion = || format!("{keyword}({code}, \"cuda-sys-build\");");
         let line = self.lines.len();
         match form {
             Form::Assert(Reach::Open) => assertion(),
@@ -111,9 +126,9 @@ impl Listing {
 
     fn witness(&mut self, decl: &Decl, check: CheckId, condition: &str) -> String {
         let symbol = decl.glue(Glue::Witness(check.number));
-        let definition = format!("extern \"C\" {{ char {symbol} = ({condition}); }}");
+        let definition = format!("char {symbol} = ({condition});");
         self.witnesses.push(Witness { symbol, check });
-        definition
+        if self.is_c { definition } else { format!("extern \"C\" {{ {definition} }}") }
     }
 
     fn add(&mut self, text: &str, check: Option<CheckId>) {

@@ -1,8 +1,9 @@
 //! The C++ that comes before and after the user's file.
 //!
 //! `checks` lists what nvcc must confirm for a declaration, `glue` the functions through which Rust
-//! reaches it, and `listing` puts all of a file's together.
+//! reaches it, and `listing` puts all of a file's together. `c` does the first two for a C file.
 
+mod c;
 mod checks;
 mod glue;
 mod listing;
@@ -10,18 +11,17 @@ mod listing;
 mod tests;
 mod types;
 
+pub use c::checks as checks_in_c;
 pub use checks::checks;
 pub use listing::{CheckId, Checked, Listing};
 
-use crate::error::{Error, Result};
 use crate::model::Reach;
-use crate::settings::Define;
 
 /// Something for nvcc to compile on a declaration's behalf.
 #[derive(Clone, Debug, Hash)]
 pub struct Check {
     /// Completes "nvcc does not confirm …".
-    pub claim: String,
+    pub fact: String,
     pub code: String,
     pub form: Form,
     pub without_type: WithoutType,
@@ -51,28 +51,14 @@ pub enum WithoutType {
 }
 
 impl Check {
-    fn new(form: Form, claim: impl Into<String>, code: String) -> Self {
-        Self { claim: claim.into(), code, form, without_type: WithoutType::Skip }
+    fn new(form: Form, fact: impl Into<String>, code: String) -> Self {
+        Self { fact: fact.into(), code, form, without_type: WithoutType::Skip }
     }
 
-    fn assert(reach: Reach, claim: impl Into<String>, code: String) -> Self {
-        Self::new(Form::Assert(reach), claim, code)
+    fn assert(reach: Reach, fact: impl Into<String>, code: String) -> Self {
+        Self::new(Form::Assert(reach), fact, code)
     }
 }
 
-/// Defines go through this file, because nvcc hands its command line to a shell.
-pub fn prelude(defines: &[Define]) -> Result<String> {
-    let mut text = include_str!("prelude.h").to_owned();
-    for Define { name, value } in defines {
-        let is_name = name.starts_with(|c: char| c.is_alphabetic() || c == '_')
-            && name.chars().all(|c| c.is_alphanumeric() || "_(),.".contains(c));
-        if !is_name || value.contains(['\n', '\r']) || value.trim_end().ends_with('\\') {
-            return Err(Error::new(
-                format!("cannot define {name:?} as {value:?}"),
-                "give `define` a macro's name and a one-line value, as in `define(\"TILE\", \"16\")`",
-            ));
-        }
-        text += &format!("#define {name} {value}\n");
-    }
-    Ok(text)
-}
+/// The header that comes before each of the user's files.
+pub const PRELUDE: &str = include_str!("prelude.h");

@@ -1,16 +1,18 @@
-// cuda-sys-build includes this before each file. It is C++11, for nvcc, g++ and libclang alike.
-// Its names are reserved ones, which no macro of the user's can replace.
+/* cuda-sys-build includes this before each file. It is C89 or C++11, for nvcc, g++ and libclang
+   alike. Its names are reserved ones, which no macro of the user's can replace. It includes no
+   header, so that the user's file can still say what the system's headers declare. */
 #pragma once
 #ifdef __GNUC__
 #pragma GCC system_header
 #endif
 
-#include <exception>
-#include <new>
-#include <stddef.h>
-#include <stdio.h>
+#define CUDA_SYS_QUOTE_(...) #__VA_ARGS__
+#define CUDA_SYS_TEXT_(...) CUDA_SYS_QUOTE_(__VA_ARGS__)
 
+#ifdef __cplusplus
 namespace cuda_sys {
+
+typedef decltype(sizeof 0) _Size;
 
 // Lets a type's spelling be put together from its parts, left to right.
 template <class _CsT> using _Id = _CsT;
@@ -25,9 +27,9 @@ template <class _CsT> struct _Strip<_CsT &> : _Strip<_CsT> {};
 template <class _CsT> struct _Strip<const _CsT> : _Strip<_CsT> {};
 template <class _CsT> struct _Strip<volatile _CsT> : _Strip<_CsT> {};
 template <class _CsT> struct _Strip<const volatile _CsT> : _Strip<_CsT> {};
-template <class _CsT, size_t _CsN> struct _Strip<_CsT[_CsN]> : _Strip<_CsT> {};
-template <class _CsT, size_t _CsN> struct _Strip<const _CsT[_CsN]> : _Strip<_CsT> {};
-template <class _CsT, size_t _CsN> struct _Strip<volatile _CsT[_CsN]> : _Strip<_CsT> {};
+template <class _CsT, _Size _CsN> struct _Strip<_CsT[_CsN]> : _Strip<_CsT> {};
+template <class _CsT, _Size _CsN> struct _Strip<const _CsT[_CsN]> : _Strip<_CsT> {};
+template <class _CsT, _Size _CsN> struct _Strip<volatile _CsT[_CsN]> : _Strip<_CsT> {};
 template <class _CsT> struct _Strip<_CsT[]> : _Strip<_CsT> {};
 template <class _CsT> using _Leaf = typename _Strip<_CsT>::_Type;
 
@@ -35,7 +37,7 @@ template <class _CsT> using _Leaf = typename _Strip<_CsT>::_Type;
 template <int _CsLine, bool _CsHolds> struct _Confirm { static_assert(_CsHolds, "cuda-sys-build"); };
 
 // Halves the range, since a constant expression may only recurse so deep.
-constexpr bool _Equal(const char *__a, const char *__b, size_t __from, size_t __to) {
+constexpr bool _Equal(const char *__a, const char *__b, _Size __from, _Size __to) {
     return __to - __from <= 1 ? __a[__from] == __b[__from]
                           : _Equal(__a, __b, __from, (__from + __to) / 2) && _Equal(__a, __b, (__from + __to) / 2, __to);
 }
@@ -46,31 +48,21 @@ template <class _CsT> constexpr _CsT _Copy(const _CsT &__value) { return __value
 template <class _CsT> _CsT *_Pointer(_CsT *);
 template <class _CsT> void *_Address(_CsT &__variable) { return (void *)&(const volatile char &)__variable; }
 
+// Where an object is to be constructed.
+struct _At { void *_Address; };
+
+} // namespace cuda_sys
+
+inline void *operator new(::cuda_sys::_Size, ::cuda_sys::_At __at) noexcept { return __at._Address; }
+#define CUDA_SYS_NEW_(address) ::new (::cuda_sys::_At{address})
+
 #if defined(__cpp_exceptions) || defined(_CPPUNWIND)
 // Rust cannot catch a C++ exception, and would abort without its message.
-[[noreturn]] inline void _Escaped(const char *__function) {
-    fprintf(stderr, "a C++ exception left `%s`, which Rust called\n", __function);
-    try {
-        throw;
-    } catch (const std::exception &__error) {
-        fprintf(stderr, "%s\n", __error.what());
-    } catch (const char *__text) {
-        fprintf(stderr, "%s\n", __text);
-    } catch (...) {
-    }
-    fflush(NULL);
-    try {
-        throw;
-    } catch (...) {
-        std::terminate();
-    }
-}
-#define CUDA_SYS_CALL_(function, ...) try { __VA_ARGS__; } catch (...) { ::cuda_sys::_Escaped(function); }
+extern "C" [[noreturn]] void cuda_sys_escaped(const char *__function);
+#define CUDA_SYS_CALL_(function, ...) try { __VA_ARGS__; } catch (...) { ::cuda_sys_escaped(function); }
 #else
 #define CUDA_SYS_CALL_(function, ...) __VA_ARGS__;
 #endif
-
-} // namespace cuda_sys
 
 #ifdef __CUDACC__
 #define CUDA_SYS_DEVICE_ static __device__
@@ -78,12 +70,10 @@ template <class _CsT> void *_Address(_CsT &__variable) { return (void *)&(const 
 #define CUDA_SYS_DEVICE_ static
 #endif
 #ifdef _MSC_VER
-#define CUDA_SYS_OFFSET_(field, ...) ((size_t) & (((__VA_ARGS__ *)0)->field))
+#define CUDA_SYS_OFFSET_(field, ...) ((::cuda_sys::_Size) & (((__VA_ARGS__ *)0)->field))
 #else
 #define CUDA_SYS_OFFSET_(field, ...) __builtin_offsetof(__VA_ARGS__, field)
 #endif
-#define CUDA_SYS_QUOTE_(...) #__VA_ARGS__
-#define CUDA_SYS_TEXT_(...) CUDA_SYS_QUOTE_(__VA_ARGS__)
 
 // Makes any kernel, such as a template instance or a static one, the Rust static `name`.
 #define CUDA_SYS_KERNEL(name, ...)                                                                 \
@@ -97,3 +87,4 @@ template <class _CsT> void *_Address(_CsT &__variable) { return (void *)&(const 
 #define CUDA_SYS_VARIABLE(name, ...)                                                               \
     typedef decltype(&(__VA_ARGS__)) cuda_sys_variable_##name;                                     \
     extern "C" void *cuda_sys_address_##name() { return ::cuda_sys::_Address(__VA_ARGS__); }
+#endif

@@ -10,7 +10,8 @@ fn listing(decl: &Decl, host_only: &[usize], macros: &[&str]) -> Vec<String> {
     let host_only: HashSet<_> =
         host_only.iter().map(|&number| CheckId { decl: decl.id, number }).collect();
     let macros: BTreeSet<String> = macros.iter().map(|name| name.to_string()).collect();
-    let text = Listing::new(&[&Checked { decl, checks: checks(decl) }], &host_only, &macros).text;
+    let text =
+        Listing::new(&[&Checked { decl, checks: checks(decl) }], &host_only, &macros, false).text;
     let short = text.replace("::cuda_sys::", "").replace(", \"cuda-sys-build\"", "");
     short.replace(&decl.glue(Glue::Entry), "GLUE").lines().skip(4).map(str::to_owned).collect()
 }
@@ -70,11 +71,11 @@ fn a_host_function_is_called_through_one_that_takes_records_by_pointer() {
 fn a_line_leads_back_to_its_check() {
     let decl = integer_macro(1, "N", -3);
     let checked = Checked { decl: &decl, checks: checks(&decl) };
-    let listing = Listing::new(&[&checked], &HashSet::new(), &BTreeSet::new());
+    let listing = Listing::new(&[&checked], &HashSet::new(), &BTreeSet::new(), false);
     let line =
         listing.text.lines().position(|line| line.contains("(N) == (int)(-2LL - 1)")).unwrap();
     assert_eq!(listing.check_at(line + 1), Some(CheckId { decl: decl.id, number: 1 }));
-    assert_eq!((listing.check_at(1), &*checked.checks[1].claim), (None, "that its value is -3"));
+    assert_eq!((listing.check_at(1), &*checked.checks[1].fact), (None, "that its value is -3"));
 }
 
 #[test]

@@ -66,7 +66,7 @@ fn declare(ty: &Type, declarator: &str) -> String {
     format!("{own} {name}{gap}{declarator}").trim().to_owned()
 }
 
-fn parameters(signature: &Signature, write: fn(&Type) -> String) -> String {
+pub fn parameters(signature: &Signature, write: fn(&Type) -> String) -> String {
     let dots = signature.is_variadic.then(|| "...".to_owned());
     signature.parameters.iter().map(write).chain(dots).collect::<Vec<_>>().join(", ")
 }
@@ -79,17 +79,17 @@ fn sign(indirection: Indirection) -> &'static str {
     }
 }
 
-fn extent(length: Option<u64>) -> String {
+pub fn extent(length: Option<u64>) -> String {
     length.map_or("[]".to_owned(), |length| format!("[{length}]"))
 }
 
 /// Each has a space before it.
-fn qualifiers(Qualifiers { is_const, is_volatile, is_restrict }: Qualifiers) -> String {
+pub fn qualifiers(Qualifiers { is_const, is_volatile, is_restrict }: Qualifiers) -> String {
     let all = [(is_const, " const"), (is_volatile, " volatile"), (is_restrict, " __restrict")];
     all.into_iter().filter(|(holds, _)| *holds).map(|(_, word)| word).collect()
 }
 
-fn built_in(ty: &Type) -> &'static str {
+pub fn built_in(ty: &Type) -> &'static str {
     match ty.shape {
         Shape::Void => "void",
         Shape::Scalar(facts) | Shape::Size(facts) => scalar(facts),

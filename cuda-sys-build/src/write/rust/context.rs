@@ -51,9 +51,9 @@ impl<'a> Context<'a> {
         &self.library.names.own[&id]
     }
 
-    /// See `Names::parts`.
-    pub fn parts(&self, id: Id) -> &'a [String] {
-        &self.library.names.parts[&id]
+    /// See `Names::inner`.
+    pub fn inner_names(&self, id: Id) -> &'a [String] {
+        &self.library.names.inner[&id]
     }
 
     /// How to write an item of another crate: by its own name, unless the library has that too.

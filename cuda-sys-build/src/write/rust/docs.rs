@@ -28,7 +28,9 @@ impl<'p> Writer<'p> {
         let mut writer = Self::new(&decl.docs, page);
         decl.docs.of_macro.iter().for_each(|text| writer.macro_warnings(decl, text));
         let mut origin = match cx.library.names.own.get(&decl.id) {
-            _ if cx.library.names.stable.contains_key(&decl.id) => {
+            Some(name)
+                if *name != decl.claim.name || cx.library.names.stable.contains_key(&decl.id) =>
+            {
                 format!("C++'s {}, from", code(&full_name(decl)))
             }
             Some(name) if *name != decl.name => format!("C++'s {}, from", code(&decl.name)),
@@ -80,12 +82,18 @@ impl<'p> Writer<'p> {
     }
 
     fn macro_warnings(&mut self, decl: &Decl, text: &MacroText) {
-        let MacroText { replacement, is_ungrouped, other_definitions } = text;
+        let MacroText { replacement, is_ungrouped, other_definitions, changing_part } = text;
         let definition = code(&format!("#define {} {replacement}", decl.name));
         if *is_ungrouped {
             self.prose(&format!(
                 "**Warning:** {definition} has no parentheses. C pastes that text into an expression, \
                  where it may group otherwise. Rust uses the value of the whole."
+            ));
+        }
+        if let Some(part) = changing_part {
+            self.prose(&format!(
+                "**Warning:** {definition} depends on `{part}`, which is defined more than once. \
+                 Rust has the value at the end of the file."
             ));
         }
         if !other_definitions.is_empty() {

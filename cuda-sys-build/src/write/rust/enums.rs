@@ -30,7 +30,7 @@ pub fn enumeration(cx: &Context, decl: &Decl, facts: &Enum, out: &mut Sections) 
 
 fn associated_constants(cx: &Context, decl: &Decl, facts: &Enum, page: &mut Page) {
     page.open(&format!("impl {}", cx.name(decl.id)));
-    for (value, name) in facts.values.iter().zip(cx.parts(decl.id)) {
+    for (value, name) in facts.values.iter().zip(cx.inner_names(decl.id)) {
         docs::member(&value.docs, page);
         let number = types::integer(value.value, &facts.integer);
         page.breakable(&format!("pub const {name}: Self ="), &format!("Self({number});"));

@@ -4,7 +4,7 @@ use super::context::Context;
 use super::page::Page;
 use super::sections::Sections;
 use super::{docs, types};
-use crate::model::{Call, Decl, Export, Function, Glue, Signature, Variable};
+use crate::model::{Call, Decl, Export, Function, Glue, RUNNER_SYMBOL, Signature, Variable};
 
 const KERNEL: &str = "A kernel, for `launch!`. Calling it launches nothing.";
 const SAFETY: &str = "The arguments must be valid for the C++ function.";
@@ -25,7 +25,7 @@ struct Foreign<'a> {
 
 impl<'a> Foreign<'a> {
     fn function(cx: &Context, decl: &Decl, signature: &Signature, symbol: &'a str) -> Self {
-        let parameters = cx.parameters(signature, cx.parts(decl.id));
+        let parameters = cx.parameters(signature, cx.inner_names(decl.id));
         Self {
             note: "",
             symbol,
@@ -45,8 +45,11 @@ impl<'a> Foreign<'a> {
     fn write(&self, cx: &Context, decl: &Decl, out: &mut Sections) {
         let name = cx.name(decl.id);
         // Rust allows only ASCII names in an `extern` block.
-        let inner =
-            if name.is_ascii() { name.to_owned() } else { format!("__{}", decl.glue(Glue::Entry)) };
+        let inner = if name.is_ascii() {
+            name.to_owned()
+        } else {
+            format!("__{}", name.escape_default()).replace(['\\', '{', '}'], "_")
+        };
         let page = out.foreign_item();
         docs::item(cx, decl, self.note, page);
         cx.link_name(decl, self.symbol, &inner, page);
@@ -88,7 +91,7 @@ pub fn host_function(cx: &Context, decl: &Decl, function: &Function, out: &mut S
 /// Passes records to the generated C++ by pointer.
 fn wrapper(cx: &Context, decl: &Decl, signature: &Signature, page: &mut Page) {
     let (mut parameters, mut arguments) = (Vec::new(), Vec::new());
-    for (name, ty) in cx.parts(decl.id).iter().zip(&signature.parameters) {
+    for (name, ty) in cx.inner_names(decl.id).iter().zip(&signature.parameters) {
         let is_record = ty.is_record();
         parameters.push(format!("{}{name}: {}", if is_record { "mut " } else { "" }, cx.ty(ty)));
         arguments.push(if is_record { format!("&raw mut {name}") } else { name.clone() });
@@ -133,6 +136,14 @@ pub fn glue_function(
     cx.link_name(decl, &symbol, &symbol, page);
     let parameters: Vec<String> = types.iter().map(|ty| format!("_: {ty}")).collect();
     page.list(&format!("pub fn {symbol}("), &parameters, &format!("){result};"));
+}
+
+pub fn runner(cx: &Context, decl: &Decl, out: &mut Sections) {
+    let note = "Runs `main` as C does, with the process's arguments and signal handlers, and exits \
+        with its result. The C program must be sound, and no other thread may be running.";
+    let (parameters, result) = (Vec::new(), " -> !".to_owned());
+    let symbol = RUNNER_SYMBOL;
+    Foreign { note, symbol, keywords: "fn", opening: "(", parameters, result }.write(cx, decl, out);
 }
 
 fn address_note(is_on_device: bool) -> &'static str {

@@ -18,7 +18,7 @@ pub fn generic_struct(cx: &Context, decl: &Decl, template: &ClassTemplate, out: 
     let generic = Generic {
         name: cx.name(decl.id),
         parameters: &cx.library.names.generics[&decl.id],
-        fields: cx.parts(decl.id),
+        fields: cx.inner_names(decl.id),
         facts: &cx.library.generics.structs[&decl.id],
     };
     // A derived trait asks the same of every argument, even of one that is only pointed to.

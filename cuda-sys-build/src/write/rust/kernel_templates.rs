@@ -43,7 +43,9 @@ fn function(
 ) {
     let Generics { name, used, .. } = generics;
     let mut parameters = Vec::new();
-    for (number, (facts, name)) in template.parameters.iter().zip(cx.parts(decl.id)).enumerate() {
+    for (number, (facts, name)) in
+        template.parameters.iter().zip(cx.inner_names(decl.id)).enumerate()
+    {
         parameters.push(match &facts.ty {
             Some(ty) => format!("{name}: {}", cx.generic_type(ty, generics.parameters)),
             None => format!("{name}: <() as {used}>::P{number}"),

@@ -92,6 +92,7 @@ fn declaration(cx: &Context, decl: &Decl, out: &mut Sections) {
         Kind::Instance(instance) => functions::kernel(cx, decl, &instance.kernel, out),
         Kind::Function(function) => functions::host_function(cx, decl, function, out),
         Kind::KernelTemplate(template) => kernel_templates::template(cx, decl, template, out),
+        Kind::Runner => functions::runner(cx, decl, out),
         Kind::Variable(variable) => functions::variable(cx, decl, variable, out),
         Kind::Export(export) => functions::export(cx, decl, export, out),
         Kind::Constant(constant) => constants::constant(cx, decl, constant, out),
@@ -126,7 +127,7 @@ fn links(libraries: &[Link], page: &mut Page) {
     page.gap();
     for library in libraries {
         match library {
-            Link::Archive(name) => {
+            Link::Archive { name, .. } => {
                 page.line(&format!("#[link(name = {name:?}, kind = \"static\")]"))
             }
             Link::Shared(name) => page.line(&format!("#[link(name = {name:?})]")),
@@ -143,4 +144,19 @@ fn links(libraries: &[Link], page: &mut Page) {
         }
     }
     page.line("unsafe extern \"C\" {}");
+    for library in libraries {
+        if let Link::Archive { anchor: Some(symbol), .. } = library {
+            anchor(symbol, page);
+        }
+    }
+}
+
+fn anchor(symbol: &str, page: &mut Page) {
+    page.gap();
+    page.line("// As in C, each file is part of the program even if nothing calls it.");
+    page.line("#[used]");
+    page.line(&format!("static __ANCHOR: unsafe extern \"C\" fn() = {symbol};"));
+    page.open("unsafe extern \"C\"");
+    page.line(&format!("fn {symbol}();"));
+    page.close();
 }

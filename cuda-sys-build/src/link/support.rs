@@ -1,0 +1,53 @@
+//! The C++ of our own that a library may need.
+
+use super::{Object, Target, symbols};
+use crate::cache;
+use crate::error::Result;
+use crate::system::{self, digest, version_of};
+
+#[derive(Clone, Copy)]
+pub enum Support {
+    /// Reports an exception that would reach Rust.
+    Escaped,
+    /// Is behind `run_c_main`.
+    Main,
+}
+
+impl Support {
+    /// Whether `objects` use it, or may have it used.
+    pub fn is_needed(self, target: &Target, objects: &[Object]) -> bool {
+        let mut symbols = objects.iter().flat_map(|object| &object.symbols);
+        match self {
+            // The symbols of MSVC's objects are not known.
+            Self::Escaped => {
+                target.nvcc.host.is_msvc || symbols.any(|it| it.name == "cuda_sys_escaped")
+            }
+            Self::Main => symbols.any(|symbol| symbol.name == "main" && symbol.is_shared()),
+        }
+    }
+
+    /// It is compiled by nvcc's host compiler, without the flags that are for the user's code.
+    pub fn object(self, target: &Target) -> Result<Object> {
+        let (name, text) = match self {
+            Self::Escaped => ("escaped", include_str!("support/escaped.cpp")),
+            Self::Main => ("main", include_str!("support/main.cpp")),
+        };
+        let folder = target.scratch.join(name);
+        let [source, path, record] =
+            ["support.cpp", "support.o", "record"].map(|file| folder.join(file));
+        let key = || digest((text, &target.dialect.key, version_of(&path)));
+        if cache::load::<()>(&record, &key()).is_none() {
+            system::create_folder(&folder)?;
+            system::write(&source, text)?;
+            let mut command =
+                target.nvcc.host.command(target.dialect.host_compiler(), &source, &path);
+            system::output(
+                &mut command,
+                "install the host compiler's C++ library and its headers",
+            )?;
+            cache::save(&record, &key(), &())?;
+        }
+        let symbols = symbols(&path, target.dialect)?;
+        Ok(Object { path, symbols, exported: Default::default(), tag: name.to_owned() })
+    }
+}

@@ -1,0 +1,88 @@
+//! What the user's flags would add to the program if nvcc linked it.
+
+use std::path::Path;
+use std::process::Command;
+
+use nanoserde::{DeBin, SerBin};
+
+use super::{INSTALL_COMPILER, Nvcc, plan};
+use crate::error::Result;
+use crate::system;
+use crate::toolkit::Toolkit;
+
+/// nvcc links these into every program, and cuda-sys has them linked already.
+const ALWAYS: [&str; 6] = ["cudadevrt", "cudart_static", "cudart", "rt", "pthread", "dl"];
+
+#[derive(Default, SerBin, DeBin)]
+pub struct LinkPlan {
+    /// Those of `-l`, and those that a flag such as `-fopenmp` stands for.
+    pub libraries: Vec<String>,
+    /// Those of `-L`.
+    pub folders: Vec<String>,
+    /// For the compiler that links: `-Xlinker` with its argument, `-Wl,…` and files.
+    pub options: Vec<String>,
+    /// The compiler's own objects that change arithmetic, as `-ffast-math` links one.
+    pub start_up: Vec<String>,
+}
+
+impl LinkPlan {
+    pub fn new(nvcc: &Nvcc, compiler: &Path, toolkit: &Toolkit) -> Result<Self> {
+        const PROGRAM: &str = "cuda_sys_program";
+        let (mut plan, mut switches) = (Self::default(), Vec::new());
+        let commands = plan::commands_on(PROGRAM, &nvcc.plan_link(PROGRAM)?.output)?;
+        let mut words = commands.into_iter().next_back().into_iter().flatten().skip(1);
+        while let Some(word) = words.next() {
+            match word.split_at_checked(2).unwrap_or(("", &word)) {
+                ("-o" | "-x", "") => drop(words.next()),
+                ("-l", name) => plan.libraries.push(name.to_owned()),
+                ("-L", folder) if Path::new(folder).starts_with(&toolkit.root) => {}
+                ("-L", folder) => plan.folders.push(folder.to_owned()),
+                ("-X", "linker") => {
+                    plan.options.extend([word.clone()].into_iter().chain(words.next()))
+                }
+                ("-W", "l,--start-group" | "l,--end-group") => {}
+                ("-W", rest) if rest.starts_with("l,") => plan.options.push(word),
+                ("-f" | "-m" | "-p" | "-O" | "-s" | "--", _) => switches.push(word),
+                _ if is_linkable(&word) => plan
+                    .options
+                    .extend(std::path::absolute(&word).map(|it| it.display().to_string())),
+                _ => {}
+            }
+        }
+        plan.add_implied(compiler, &switches)?;
+        plan.libraries.retain(|name| !ALWAYS.contains(&name.as_str()));
+        Ok(plan)
+    }
+
+    /// The compiler says what it would link with and without the `switches`.
+    fn add_implied(&mut self, compiler: &Path, switches: &[String]) -> Result<()> {
+        let linked = |switches: &[String]| -> Result<Vec<String>> {
+            let output = system::run(
+                Command::new(compiler).args(switches).args(["-###", "-lc"]),
+                INSTALL_COMPILER,
+            )?;
+            let log = String::from_utf8_lossy(&output.stderr);
+            Ok(log
+                .lines()
+                .filter(|line| line.starts_with(' '))
+                .flat_map(shlex::split)
+                .flatten()
+                .collect())
+        };
+        let bare = linked(&[])?;
+        for word in linked(switches)?.into_iter().filter(|word| !bare.contains(word)) {
+            match word.strip_prefix("-l") {
+                Some(name) if !name.starts_with("gcc") => self.libraries.push(name.to_owned()),
+                _ if word.ends_with("/crtfastmath.o") || word.contains("/crtprec") => {
+                    self.start_up.push(word)
+                }
+                _ => {}
+            }
+        }
+        Ok(())
+    }
+}
+
+fn is_linkable(word: &str) -> bool {
+    [".a", ".so", ".o"].iter().any(|ending| word.ends_with(ending)) && Path::new(word).is_file()
+}
