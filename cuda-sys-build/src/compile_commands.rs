@@ -149,7 +149,10 @@ impl<'a> Entry<'a> {
                 .iter()
                 .find_map(|(flag, gccs)| Some((*gccs, value(flag, &word, &mut words)?)));
             if let Some((flag, path)) = path_flag {
-                options.host_flags.extend(self.path_flag(flag, &path));
+                // For nvcc, one flag may name several.
+                let paths =
+                    path.split(|c| c == ',' && is_nvcc && !self.directory.join(&path).exists());
+                options.host_flags.extend(paths.flat_map(|path| self.path_flag(flag, path)));
                 continue;
             }
             match word.as_str() {
@@ -158,18 +161,7 @@ impl<'a> Entry<'a> {
                 _ if self.is_own_file(&word) => {}
                 "-dc" if is_nvcc => options.flags.push("-rdc=true".to_owned()),
                 _ if is_nvcc => options.flags.push(word),
-                _ if word.starts_with("-U") => options
-                    .flags
-                    .push(format!("-U{}", value("-U", &word, &mut words).unwrap_or_default())),
-                _ => match value("-D", &word, &mut words) {
-                    Some(text) => {
-                        let (name, value) = text.split_once('=').unwrap_or((&text, "1"));
-                        options
-                            .defines
-                            .push(Define { name: name.to_owned(), value: value.to_owned() });
-                    }
-                    None => options.host_flags.push(word),
-                },
+                _ => add_host_flag(&mut options, word, &mut words),
             }
         }
         options
@@ -180,6 +172,20 @@ impl<'a> Entry<'a> {
         let whole = self.directory.join(path);
         let is_searched = ["-include", "-imacros"].contains(&flag) && !whole.exists();
         [flag.to_owned(), if is_searched { path.to_owned() } else { whole.display().to_string() }]
+    }
+}
+
+/// A macro becomes a define, since its value may have characters that a host flag cannot.
+fn add_host_flag(options: &mut Options, word: String, rest: &mut impl Iterator<Item = String>) {
+    if let Some(text) = value("-D", &word, rest) {
+        let (name, value) = text.split_once('=').unwrap_or((&text, "1"));
+        options.defines.push(Define { name: name.to_owned(), value: value.to_owned() });
+    } else if let Some(name) = value("-U", &word, rest) {
+        // Host flags come before all defines.
+        options.defines.retain(|define| define.name != name);
+        options.host_flags.push(format!("-U{name}"));
+    } else {
+        options.host_flags.push(word);
     }
 }
 

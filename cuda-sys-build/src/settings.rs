@@ -49,3 +49,9 @@ pub struct Define {
     pub name: String,
     pub value: String,
 }
+
+impl Define {
+    pub fn directive(&self) -> String {
+        format!("#define {} {}\n", self.name, self.value)
+    }
+}

@@ -21,25 +21,14 @@ pub fn link_and_declare(
     toolchains: &[&Toolchain],
 ) -> Result<()> {
     let Project { name, toolkit, out, scratch, suffix, runtime_names, .. } = project;
-    // The device link needs the flags of a file that has relocatable code.
-    let rank =
-        |it: &&&Toolchain| (!it.dialect.is_relocatable(), !it.dialect.is_cuda(), it.dialect.is_c);
-    let Toolchain { nvcc, dialect, .. } =
-        toolchains.iter().min_by_key(rank).expect("there is a file");
+    let Toolchain { nvcc, dialect, .. } = for_linking(toolchains);
     let target = Target { name, suffix, out, scratch, toolkit, nvcc, dialect };
 
     watch_and_warn(name, &products);
     let shared = shared_libraries(project, &target, &products, toolchains)?;
     let units: HashMap<UnitId, usize> =
         products.iter().enumerate().map(|(at, it)| (it.id, at)).collect();
-    // The compiler links such an object for the flags of the whole program, not of one file.
-    let plain =
-        products.iter().zip(toolchains).find(|(it, _)| *it.input.options() == Default::default());
-    let start_up = plain
-        .iter()
-        .flat_map(|(_, it)| &it.dialect.link_plan.start_up)
-        .map(PathBuf::from)
-        .collect();
+    let start_up = start_up_objects(toolchains);
 
     let (objects, files): (Vec<Object>, Vec<resolve::File>) =
         products.into_iter().map(split).unzip();
@@ -54,6 +43,18 @@ pub fn link_and_declare(
     let code =
         write::rust::file(name, &library, &Linking { libraries: &libraries, symbol: &symbol });
     system::write(&out.join(format!("{name}.rs")), &code)
+}
+
+/// The device link needs the flags of a file that has relocatable code. For the rest, any will do.
+fn for_linking<'a>(toolchains: &[&'a Toolchain]) -> &'a Toolchain {
+    toolchains.iter().find(|it| it.dialect.is_relocatable()).unwrap_or(&toolchains[0])
+}
+
+/// The compiler links such an object for a flag of the whole program, but not for one file's.
+fn start_up_objects(toolchains: &[&Toolchain]) -> Vec<PathBuf> {
+    let all_have =
+        |path: &&String| toolchains.iter().all(|it| it.dialect.link_plan.start_up.contains(path));
+    toolchains[0].dialect.link_plan.start_up.iter().filter(all_have).map(PathBuf::from).collect()
 }
 
 fn split(product: Product) -> (Object, resolve::File) {

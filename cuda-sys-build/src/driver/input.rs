@@ -47,6 +47,11 @@ impl<'a> Input<'a> {
         if let Self::Source(source, _) = self { &source.options } else { &NO_OPTIONS }
     }
 
+    pub fn has_options(self) -> bool {
+        *self.options() != NO_OPTIONS
+    }
+
+    /// Only a source is a program's own file, for which the difference can matter.
     pub fn manner(self) -> Manner {
         if let Self::Source(_, manner) = self { manner } else { Manner::Lenient }
     }

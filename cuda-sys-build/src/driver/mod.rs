@@ -23,12 +23,11 @@ mod project;
 mod toolchain;
 mod unit;
 
-use std::collections::{BTreeMap, HashSet, btree_map::Entry};
-use std::path::Path;
+use std::collections::{BTreeMap, HashMap, btree_map::Entry};
 
 use self::input::{Input, Manner};
 use self::leniency::Attempt;
-use self::project::Project;
+use self::project::{Defines, Project};
 use self::toolchain::Toolchain;
 use self::unit::{Product, Unit};
 use crate::error::Result;
@@ -43,40 +42,56 @@ type Toolchains = BTreeMap<String, Toolchain>;
 pub fn run(settings: &Settings, name: &str) -> Result<()> {
     let toolkit = Toolkit::from_metadata()?;
     mistakes::check_settings(settings, name)?;
-    let project = Project::new(settings, name, &toolkit)?;
-    let mut attempts: Vec<Attempt> = inputs(&project).into_iter().map(Attempt::new).collect();
-    let mut toolchains = Toolchains::new();
-    // A second round happens only for `leniency`, and compiles only the files that need it.
-    let products = loop {
-        for Attempt { input, .. } in &attempts {
-            if let Entry::Vacant(entry) = toolchains.entry(Toolchain::name(input)) {
-                entry.insert(Toolchain::new(&project, input)?);
-            }
-        }
-        if let Some(products) = build(&project, &mut attempts, &toolchains)?
-            && !leniency::match_names(&mut attempts, &products)?
-        {
-            break products;
-        }
-    };
-    system::warn(&Vec::from_iter(attempts.iter().filter_map(Attempt::warning)));
-    mistakes::check_all_is_used(&project, &products)?;
-    let used: Vec<&Toolchain> =
-        products.iter().map(|it| &toolchains[&Toolchain::name(&it.input)]).collect();
-    finish::link_and_declare(&project, products, &used)?;
+    let attempt = |defines: Defines| compile(&Project::new(settings, name, &toolkit, defines)?);
+    attempt(Defines::Early).or_else(|error| {
+        leniency::with_late_defines(error, settings, &toolkit, || attempt(Defines::Late))
+    })?;
     toolkit.print_cfgs();
     Ok(())
 }
 
-/// The libraries come first, so that a type which a source uses too has their form. A file that is
-/// given twice with the same flags counts once.
+fn compile(project: &Project) -> Result<()> {
+    let mut attempts: Vec<Attempt> = inputs(project).into_iter().map(Attempt::new).collect();
+    let mut toolchains = Toolchains::new();
+    // One round is enough unless `leniency` changes some attempts. Then only those are compiled again.
+    let products = loop {
+        for Attempt { input, .. } in &attempts {
+            if let Entry::Vacant(entry) = toolchains.entry(Toolchain::name(input)) {
+                entry.insert(Toolchain::new(project, input)?);
+            }
+        }
+        let Some(products) = build(project, &mut attempts, &toolchains)? else { continue };
+        let any = toolchains.values().next().expect("there is a file");
+        if !leniency::match_names(&mut attempts, &products, &any.dialect)? {
+            break products;
+        }
+    };
+    system::warn(&Vec::from_iter(attempts.iter().filter_map(Attempt::warning)));
+    mistakes::check_all_is_used(project, &products)?;
+    let used: Vec<&Toolchain> =
+        products.iter().map(|it| &toolchains[&Toolchain::name(&it.input)]).collect();
+    finish::link_and_declare(project, products, &used)
+}
+
+/// The libraries come first, so that a type which a source uses too has their form.
+///
+/// A file keeps its first place. If it is given with flags of its own, it is compiled once for each
+/// set of those, and not without them too.
 fn inputs<'a>(project: &'a Project) -> Vec<Input<'a>> {
-    let Settings { sources, files, .. } = project.settings;
+    let Settings { sources, files, .. } = &project.settings;
     let sources = sources.iter().map(|source| Input::Source(source, Manner::AsByNvcc));
-    let mut own: Vec<Input> = sources.chain(files.iter().map(|path| Input::File(path))).collect();
-    let mut seen = HashSet::new();
-    own.retain(|input| seen.insert((Path::canonicalize(input.path()).ok(), input.options())));
-    project.bindings.iter().map(Input::Binding).chain(own).collect()
+    let (mut own, mut places) = (Vec::<Vec<Input>>::new(), HashMap::new());
+    for input in sources.chain(files.iter().map(|path| Input::File(path))) {
+        let at = *places.entry(input.path().canonicalize().ok()).or_insert(own.len());
+        own.resize_with(own.len().max(at + 1), Vec::new);
+        if input.has_options() {
+            own[at].retain(|earlier| earlier.has_options() && earlier.options() != input.options());
+        }
+        if input.has_options() || own[at].is_empty() {
+            own[at].push(input);
+        }
+    }
+    project.bindings.iter().map(Input::Binding).chain(own.into_iter().flatten()).collect()
 }
 
 /// `None` if some of the attempts have failed, and have been changed for another round.

@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
+use super::input::STANDARD_HEADERS;
 use crate::error::{self, Result};
 use crate::libraries::Binding;
 use crate::settings::Settings;
@@ -14,10 +15,20 @@ use crate::{read, write};
 const WRITTEN_NAMES: [&str; 7] =
     ["Texel", "KernelParam", "per_thread", "cuda_fp16", "cuda_bf16", "cuda_fp8", "cuda_complex"];
 
+/// When the macros of `Build::define` are defined.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Defines {
+    /// As by `-D`.
+    Early,
+    /// After CUDA's headers. See `leniency`.
+    Late,
+}
+
 pub struct Project<'a> {
     pub name: &'a str,
     pub toolkit: &'a Toolkit,
-    pub settings: &'a Settings,
+    /// Without the defines, if the prelude has those.
+    pub settings: Settings,
     /// Cargo's `OUT_DIR`, and the folder in it for this library's own files.
     pub out: PathBuf,
     pub scratch: PathBuf,
@@ -38,18 +49,29 @@ pub struct Project<'a> {
 }
 
 impl<'a> Project<'a> {
-    pub fn new(settings: &'a Settings, name: &'a str, toolkit: &'a Toolkit) -> Result<Self> {
+    pub fn new(
+        settings: &Settings,
+        name: &'a str,
+        toolkit: &'a Toolkit,
+        defines: Defines,
+    ) -> Result<Self> {
         let out = PathBuf::from(from_cargo("OUT_DIR"));
         let scratch = out.join(format!("{name}.objects"));
         let prelude = scratch.join("cuda_sys_prelude.h");
         system::create_folder(&scratch)?;
-        system::write(&prelude, write::cpp::PRELUDE)?;
+        let mut settings = settings.clone();
+        let mut text = write::cpp::PRELUDE.to_owned();
+        if defines == Defines::Late {
+            text += &format!("#ifdef __cplusplus\n{STANDARD_HEADERS}#endif\n");
+            text.extend(settings.defines.drain(..).map(|define| define.directive()));
+        }
+        system::write(&prelude, &text)?;
 
         let requested = settings.instances.iter().map(|text| read::requested_instance(text));
         let names = system::read(&toolkit.names)?;
         Ok(Self {
             headers: real_paths(&settings.headers)?,
-            bindings: bindings(settings, toolkit)?,
+            bindings: bindings(&settings, toolkit)?,
             requested: requested.collect::<Result<_>>()?,
             script_version: std::env::current_exe()
                 .map(|path| version_of(&path))

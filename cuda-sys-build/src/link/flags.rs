@@ -21,6 +21,10 @@ pub fn libraries_of_flags(target: &Target, plans: &[&LinkPlan]) -> Result<Vec<Li
             plan.options.iter().for_each(|option| println!("cargo::rustc-link-arg={option}"));
         }
     }
+    let ignored = plans.iter().flat_map(|plan| &plan.left_to_cargo).map(|flag| {
+        format!("`{flag}` has no effect on the link, which cargo does: if the program needs it, print `cargo::rustc-link-arg={flag}`")
+    });
+    system::warn(&Vec::from_iter(ignored));
     let mut names: Vec<&String> = Vec::new();
     for name in plans.iter().flat_map(|plan| &plan.libraries) {
         names.extend((!names.contains(&name)).then_some(name));

@@ -79,7 +79,8 @@ fn is_merged_variable(symbol: &Symbol) -> bool {
 fn users_name(symbol: &str) -> Option<String> {
     let demangled = cpp_demangle::Symbol::new(symbol).ok().and_then(|it| it.demangle().ok());
     let name = demangled.unwrap_or(symbol.to_owned());
-    let scopes = ["std::", "__", "cub::", "thrust::", "cuda::", "nvtx"];
+    let scopes = ["std::", "__", "cub::", "thrust::", "cuda::"];
     let head = name.split(['(', '<']).next()?.rsplit(' ').next()?;
-    (!scopes.iter().any(|scope| head.starts_with(scope))).then_some(name)
+    let is_nvtx = head.to_lowercase().contains("nvtx");
+    (!is_nvtx && !scopes.iter().any(|scope| head.starts_with(scope))).then_some(name)
 }

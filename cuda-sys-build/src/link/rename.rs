@@ -7,7 +7,8 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::PathBuf;
 use std::process::Command;
 
-use super::symbols::{self, Binding, Definition, Symbol};
+use super::reserved::reserved;
+use super::symbols::{Binding, Definition, Symbol};
 use super::{HELP, Target};
 use crate::cache;
 use crate::error::Result;
@@ -30,7 +31,7 @@ pub struct Renaming<'a> {
     /// The symbols that one object defines for good, whatever weak definitions the others have.
     strong: HashSet<&'a str>,
     /// The names that must go on meaning the C library's functions.
-    reserved: HashSet<String>,
+    reserved: HashSet<&'a str>,
     /// The index of the object that gets the anchor. `None` if objects cannot be changed.
     anchored: Option<usize>,
     /// For each object, the symbols that are its alone.
@@ -46,38 +47,6 @@ fn is_singleton(symbol: &Symbol) -> bool {
         .any(|start| symbol.name.starts_with(start));
     symbol.name.starts_with("DW.ref.")
         || is_standard && !symbol.is_function && symbol.binding != Binding::Group
-}
-
-/// A C program may call a variable `signal`, or have a `poll` of its own. Rust's runtime must still
-/// get the C library's. Only the allocator is meant to be replaced for the whole process.
-fn reserved_names<'a>(
-    mut symbols: impl Iterator<Item = &'a Symbol>,
-    target: &Target,
-) -> Result<HashSet<String>> {
-    const ALLOCATOR: [&str; 10] = [
-        "malloc",
-        "calloc",
-        "realloc",
-        "free",
-        "aligned_alloc",
-        "memalign",
-        "posix_memalign",
-        "valloc",
-        "pvalloc",
-        "malloc_usable_size",
-    ];
-    let is_plain =
-        |name: &str| !name.starts_with('_') && !name.starts_with("cuda_sys_") && name != "main";
-    let mut names = HashSet::new();
-    if symbols.any(|symbol| symbol.is_shared() && is_plain(&symbol.name)) {
-        for library in ["libc.so.6", "libm.so.6", "libpthread.so.0", "libdl.so.2"] {
-            if let Some(path) = target.dialect.library_file(library)? {
-                names.extend(symbols::exported_functions(&path)?);
-            }
-        }
-    }
-    names.retain(|name| !ALLOCATOR.contains(&name.as_str()));
-    Ok(names)
 }
 
 impl<'a> Renaming<'a> {
@@ -112,7 +81,7 @@ impl<'a> Renaming<'a> {
         Ok(Self {
             private: private.collect(),
             strong: all().filter(|symbol| symbol.is_strong()).map(|symbol| &*symbol.name).collect(),
-            reserved: reserved_names(all(), target)?,
+            reserved: reserved(all(), target)?,
             anchored: target.dialect.objcopy.is_some().then_some(first_of_program),
             suffix: target.suffix,
             objects,
@@ -192,7 +161,7 @@ impl<'a> Renaming<'a> {
             (_, true) => "function",
             _ => "object",
         };
-        (is_the_definition && !self.reserved.contains(name))
+        (is_the_definition && !self.reserved.contains(&**name))
             .then(|| format!("--add-symbol={name}={section}:{offset:#x},weak,{kind}\n"))
     }
 }

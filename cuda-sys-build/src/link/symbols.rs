@@ -1,5 +1,6 @@
 //! An object file's symbols.
 
+use std::collections::HashSet;
 use std::path::Path;
 
 use object::read::elf::{ElfFile64, ElfSymbol64};
@@ -78,12 +79,20 @@ pub fn symbols(path: &Path, dialect: &Dialect) -> Result<Vec<Symbol>> {
 }
 
 /// The names of the functions that a shared library defines.
-pub fn exported_functions(path: &Path) -> Result<Vec<String>> {
+pub fn exported_functions(path: &Path) -> Result<HashSet<String>> {
     let bytes = std::fs::read(path).map_err(error::io(path))?;
     let file = parse(&bytes, path)?;
     let functions =
         file.dynamic_symbols().filter(|it| it.kind() == SymbolKind::Text && !it.is_undefined());
     Ok(functions.filter_map(|it| Some(it.name().ok()?.to_owned())).collect())
+}
+
+/// The names that a shared library takes from others.
+pub fn imports(path: &Path) -> Result<HashSet<String>> {
+    let bytes = std::fs::read(path).map_err(error::io(path))?;
+    let file = parse(&bytes, path)?;
+    let undefined = file.dynamic_symbols().filter(ObjectSymbol::is_undefined);
+    Ok(undefined.filter_map(|it| Some(it.name().ok()?.to_owned())).collect())
 }
 
 /// Whether the user's code in an object refers to a symbol. Our glue refers to all that is declared.

@@ -17,7 +17,7 @@ pub fn arguments(defines: &[Define], host: &Host, scratch: &Path) -> Result<Vec<
         if name.chars().chain(value.chars()).all(is_harmless) {
             args.push(format!("-D{name}={value}"));
         } else {
-            text += &format!("#define {name} {value}\n");
+            text += &define.directive();
         }
     }
     if !text.is_empty() {

@@ -23,6 +23,8 @@ pub struct LinkPlan {
     pub options: Vec<String>,
     /// The compiler's own objects that change arithmetic, as `-ffast-math` links one.
     pub start_up: Vec<String>,
+    /// Flags for the kind of executable, which cargo decides.
+    pub left_to_cargo: Vec<String>,
 }
 
 impl LinkPlan {
@@ -32,26 +34,33 @@ impl LinkPlan {
         let commands = plan::commands_on(PROGRAM, &nvcc.plan_link(PROGRAM)?.output)?;
         let mut words = commands.into_iter().next_back().into_iter().flatten().skip(1);
         while let Some(word) = words.next() {
-            match word.split_at_checked(2).unwrap_or(("", &word)) {
-                ("-o" | "-x", "") => drop(words.next()),
-                ("-l", name) => plan.libraries.push(name.to_owned()),
-                ("-L", folder) if Path::new(folder).starts_with(&toolkit.root) => {}
-                ("-L", folder) => plan.folders.push(folder.to_owned()),
-                ("-X", "linker") => {
-                    plan.options.extend([word.clone()].into_iter().chain(words.next()))
-                }
-                ("-W", "l,--start-group" | "l,--end-group") => {}
-                ("-W", rest) if rest.starts_with("l,") => plan.options.push(word),
-                ("-f" | "-m" | "-p" | "-O" | "-s" | "--", _) => switches.push(word),
-                _ if is_linkable(&word) => plan
-                    .options
-                    .extend(std::path::absolute(&word).map(|it| it.display().to_string())),
-                _ => {}
+            match word.as_str() {
+                "-o" | "-x" => drop(words.next()),
+                "-Xlinker" => plan.options.extend([word].into_iter().chain(words.next())),
+                "-Wl,--start-group" | "-Wl,--end-group" => {}
+                "-rdynamic" | "-static" | "-no-pie" | "-pg" => plan.left_to_cargo.push(word),
+                _ => plan.add(word, &mut switches, toolkit),
             }
         }
         plan.add_implied(compiler, &switches)?;
         plan.libraries.retain(|name| !ALWAYS.contains(&name.as_str()));
         Ok(plan)
+    }
+
+    /// Sorts one word of the command that links. `switches` gets those that may imply a library.
+    fn add(&mut self, word: String, switches: &mut Vec<String>, toolkit: &Toolkit) {
+        if word.starts_with("-Wl,") || word.starts_with("-l:") {
+            self.options.push(word);
+        } else if let Some(name) = word.strip_prefix("-l") {
+            self.libraries.push(name.to_owned());
+        } else if let Some(folder) = word.strip_prefix("-L") {
+            self.folders
+                .extend((!Path::new(folder).starts_with(&toolkit.root)).then(|| folder.to_owned()));
+        } else if is_linkable(&word) {
+            self.options.extend(std::path::absolute(&word).map(|it| it.display().to_string()));
+        } else if ["-f", "-m", "-p", "-O", "-s", "--"].iter().any(|start| word.starts_with(start)) {
+            switches.push(word);
+        }
     }
 
     /// The compiler says what it would link with and without the `switches`.

@@ -242,11 +242,7 @@ fn tokens<'u>(cursor: Cursor<'u>) -> Vec<Token<'u>> {
                 .collect();
             if tail.is_empty() { Lexer::new(cursor.text()).collect() } else { tail }
         }
-        // If it ends with a brace, a macro has made the whole function, or libclang has kept its body.
-        _ if is_function(cursor)
-            && !cursor.is_prototype()
-            && cursor.tokens().last().is_none_or(|last| last != "}") =>
-        {
+        _ if is_function(cursor) && !cursor.is_prototype() && !cursor.ends_with_brace() => {
             let first = cursor.first();
             let defaults = (first.location() != cursor.location()).then(|| after_name(first));
             [defaults.unwrap_or_default(), after_name(cursor)].concat()

@@ -217,7 +217,7 @@ impl<'u> Reader<'u> {
         let value = constants::number(variable).ok_or_else(not_constant)?;
         let mut constant = self.constant(spelling, variable.ty(), value)?;
         if self.request.is_c {
-            constant.ty = self.type_in_cpp(variable).or(constant.ty);
+            constant.ty = self.type_in_cpp(variable, expansion).or(constant.ty);
         }
         constant.is_literal = macro_texts::is_literal_arithmetic(expansion);
         if let Some(ty) = &mut constant.ty
@@ -232,15 +232,17 @@ impl<'u> Reader<'u> {
 
     /// A character and an enumerator are `int`s in C. They get the types that C++ gives them, so
     /// that a header is the same from both.
-    fn type_in_cpp(&mut self, variable: Cursor<'u>) -> Option<Type> {
+    fn type_in_cpp(&mut self, variable: Cursor<'u>, expansion: &str) -> Option<Type> {
         let mut expression = inside(variable)?;
         while expression.kind() == CXCursor_ParenExpr {
             expression = inside(expression)?;
         }
-        if expression.kind() == CXCursor_CharacterLiteral && variable.ty().size() == Some(4) {
+        if expression.kind() == CXCursor_CharacterLiteral {
             let is_signed = !self.pass.args.iter().any(|arg| arg == "-funsigned-char");
             let value = constants::number(variable);
-            return matches!(value, Some(Value::Integer(..=255)))
+            // `L'a'` and `'ab'` are no `char`s.
+            let is_narrow = expansion.trim_start_matches(['(', ' ']).starts_with('\'');
+            return (is_narrow && matches!(value, Some(Value::Integer(..=255))))
                 .then(|| Scalar { family: Family::Char, bytes: 1, is_signed }.into());
         }
         let enumerator =

@@ -150,6 +150,11 @@ impl<'u> Reader<'u> {
     }
 
     pub fn parameter(&mut self, ty: Ty<'u>) -> Outcome<Type> {
+        if ty.canonical().kind() == CXType_VariableArray {
+            let mut element = self.translate(ty.canonical().element(), Use::Mention, None)?;
+            element.qualify(qualifiers(ty));
+            return Ok(Type::pointer_to(element));
+        }
         let usage = if is_array(ty) { Use::Mention } else { Use::Value };
         self.translate(ty, usage, None).map(decayed)
     }

@@ -48,6 +48,9 @@ const C: &str = r#"#include "k.h"
     int old(a) int a; { return a; }
     Item make(Item from, Color color, cudaStream_t stream) { return (Item){.id = from.id + color, .ok = true}; }
     int sum(int n, const int values[static 1], int *restrict out) { return *out = values[n - 1]; }
+    inline int square(int x) { return x * x; }
+    int last(int n, const int values[n]) { return square(values[n - 1]); }
+    #define WIDE L'\xe9'
     #ifdef __clang__
     struct Planted { int a; };
     #define PLANTED 1.0
@@ -69,6 +72,7 @@ fn rust_gets_its_declarations_and_a_header_is_the_same_from_cpp() {
             "(LETTER as u8, FIRST, RATE, NAME, Rows, PI, TITLE) == (b'a', Color::Red, 0.5_f32, c\"app\", 4, 3.25, c\"title\")",
             "ON as i32 == 1 && size_of::<REAL>() == 8 && size_of::<Callback>() == 8",
             "{ let mut o = Outer { in_: Outer_In { a: 4 }, ..Default::default() }; o.set_bits(5); (twice(&o), o.bits()) == (8, 5) }",
+            "(square(2), last(1, &3), WIDE) == (4, 9, 233)",
             "make(Item { id: 1, ..Default::default() }, Color::Green, cudaStreamLegacy).id == 3",
             "(class(1), (*stats()).calls, old(2), *level(), sum(1, &7, &mut 0)) == (1, 1, 2, 0, 7)",
         ]);
@@ -89,13 +93,18 @@ fn one_that_builds_only_as_cpp_still_does_with_a_warning() {
         .file("named.c", "int deeper(void);\nint named(int n) { return n + deeper() + sizeof 'a'; }")
         .file("deeper.c", "int deeper(void) { return 10; }")
         .file("calls.c", "int in_cpp(int);\nint calls(void) { return in_cpp(1); }")
+        .file("max.c", "int larger(void) { return max(1, 2); }")
         .file("plain.c", "int plain(void) { return sizeof 'a'; }")
         .file("k.cpp", "int named(int), plain();\nint in_cpp(int n) { return named(n); }\nsize_t unsaid() { return sizeof(FILE *); }");
-    user.calls(r#".sources(["k.cpp", "device.c", "named.c", "deeper.c", "calls.c", "plain.c"])"#);
-    let outcome = user.prints("(distinct(&[k as _]), calls(), plain(), unsaid())").cargo("run");
-    assert_eq!(outcome.stdout, "(true, 12, 4, 8)", "{}", outcome.stderr);
+    user.calls(
+        r#".sources(["k.cpp", "device.c", "named.c", "deeper.c", "calls.c", "max.c", "plain.c"])"#,
+    );
+    let outcome =
+        user.prints("(distinct(&[k as _]), calls() + larger(), plain(), unsaid())").cargo("run");
+    assert_eq!(outcome.stdout, "(true, 14, 4, 8)", "{}", outcome.stderr);
     for warning in [
-        "device.c is compiled as CUDA C++, since it is no C",
+        "device.c is compiled as CUDA C++, since it does not compile as C",
+        "max.c is compiled as CUDA C++",
         "named.c is compiled as CUDA C++, since C++ code has `named`",
         "deeper.c is compiled as CUDA C++",
         "calls.c is compiled as CUDA C++",

@@ -82,7 +82,7 @@ fn relative_paths_and_response_files_are_followed_and_mistakes_named() {
     user.file("build/flags.rsp", "-DA=1\r\n")
         .file("db.json", &format!("\u{feff}[{entry},\r\n{entry}]"));
     user.calls(".compile_commands(\"db.json\", |_| true)").holds(&["k() == 3"]);
-    user.file("build/flags.rsp", "-D A=5").holds(&["k() == 7"]);
+    user.file("build/flags.rsp", "-DA=1 -UA -D A=5 -Werror").holds(&["k() == 7"]);
 
     user.file("build/flags.rsp", "@flags.rsp").refuses(&["flags.rsp", "names itself"]);
     for (json, words) in [

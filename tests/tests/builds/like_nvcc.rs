@@ -136,7 +136,7 @@ fn a_file_has_flags_of_its_own_within_one_program() {
     let mut user = Crate::new("own_flags");
     user.file("k.h", header).file("k.cu", main);
     user.file("fast.cpp", "#include \"k.h\"\nint fast(Point p) { return p.x + SCALE + next(); }");
-    let calls = r#".define("SCALE", "1").source("k.cu").source_with("fast.cpp", ["-USCALE", "-DLOCAL", "-include", "scale.h"])"#;
+    let calls = r#".define("SCALE", "1").sources(["k.cu", "fast.cpp"]).source_with("fast.cpp", ["-USCALE", "-DLOCAL", "-include", "scale.h"])"#;
     user.file("scale.h", "#undef SCALE\n#define SCALE (LOCAL * 20)");
     let commands: [&[&str]; 2] =
         [&["-c", "fast.cpp", "-DLOCAL", "-include", "scale.h"], &["k.cu", "fast.o", "-DSCALE=1"]];
@@ -181,6 +181,25 @@ fn signals_end_the_program_as_in_c() {
 }
 
 #[test]
+fn unwinding_ends_at_main() {
+    let source = r#"#include <pthread.h>
+        #include <stdio.h>
+        #include <stdexcept>
+        struct Local { ~Local() { fputs("destroyed ", stderr); } };
+        void *work(void *main) { pthread_join((pthread_t)main, 0); printf("worker"); return 0; }
+        int main(int argc, char **) {
+            Local local;
+            if (argc > 1) throw std::runtime_error("boom");
+            pthread_t thread;
+            pthread_create(&thread, 0, work, (void *)pthread_self());
+            pthread_exit(0);
+        }"#;
+    let twins = Twins::new("unwinding", &[("k.cpp", source)], &[]);
+    twins.print("worker");
+    assert!(twins.run_with(&["throw".as_ref()]).stderr.ends_with(b"boom\n"));
+}
+
+#[test]
 fn another_library_gets_the_strong_or_the_resolved_definition() {
     let mut user = Crate::new("across");
     let clones = "__attribute__((target_clones(\"avx2\", \"default\"))) int cloned(int n) { return n + 40; }";
@@ -188,8 +207,8 @@ fn another_library_gets_the_strong_or_the_resolved_definition() {
         "weak.c",
         &format!("{clones}\n__attribute__((weak)) int choice(void) {{ return 1; }}"),
     )
-    .file("strong.c", "int choice(void) { return 2; }")
-    .file("k.c", "int cloned(int), choice(void);\nint sum(void) { return cloned(choice()); }");
+    .file("strong.c", "int choice(void) { return 2; }\nint warn(void) { return 0; }")
+    .file("k.c", "int cloned(int), choice(void), warn(void);\nint sum(void) { return cloned(choice()) + warn(); }");
     let build = r#"fn main() {
         cuda_sys_build::Build::new().source("k.c").compile("k");
         cuda_sys_build::Build::new().sources(["weak.c", "strong.c"]).compile("other");

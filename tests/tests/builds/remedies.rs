@@ -41,6 +41,16 @@ fn a_library_that_is_not_linked_is_named() {
 }
 
 #[test]
+fn a_define_that_breaks_cudas_headers_comes_after_them_with_a_warning() {
+    let mut user = Crate::with_source("late_define", "T half_of(T x) { return x / 2; }");
+    user.source(".define(\"T\", \"float\").flag(\"-Xcompiler=-rdynamic\")");
+    let outcome = user.prints("half_of(1.0)").cargo("run");
+    for words in ["the defines come after CUDA's headers", "`-rdynamic` has no effect"] {
+        assert!(outcome.stdout == "0.5" && outcome.stderr.contains(words), "{}", outcome.stderr);
+    }
+}
+
+#[test]
 fn try_compile_returns_the_failure() {
     let mut user = Crate::with_source("returned", "int x = undeclared;");
     let build = r#"fn main() {

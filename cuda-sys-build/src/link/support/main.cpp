@@ -33,5 +33,12 @@ extern "C" void cuda_sys_run_main() {
     exit(1);
 #endif
     for (int i = 0; i < SIGNAL_COUNT; i++) sigaction(SIGNALS[i], &actions[i], NULL);
+    // Unwinding ends here, as it does in C's `_start`. An uncaught exception then terminates the
+    // program in C++'s way, and `pthread_exit` ends the thread, with no frame of Rust's in between.
+#if defined(__x86_64__)
+    __asm__ volatile(".cfi_undefined rip" ::: "memory");
+#elif defined(__aarch64__)
+    __asm__ volatile(".cfi_undefined x30" ::: "memory");
+#endif
     exit(users_main(argument_count, arguments, environ));
 }

@@ -216,7 +216,16 @@ impl<'u> Cursor<'u> {
     /// Whether a `;` or a `,` ends this function's declaration. With bodies skipped, libclang cannot say.
     pub fn is_prototype(self) -> bool {
         matches!(self.text_from(self.end()).trim_ascii_start(), [b';' | b',', ..])
-            && self.tokens().last().is_none_or(|last| last != "}")
+            && !self.ends_with_brace()
+    }
+
+    /// True of a function that a macro has made, and of one whose body libclang has kept.
+    pub fn ends_with_brace(self) -> bool {
+        // The tokens start at the definition of any macro among its specifiers, which takes long.
+        match self.text_from(self.location()).starts_with(self.name().as_bytes()) {
+            true => self.text().ends_with(b"}"),
+            false => self.tokens().last().is_some_and(|last| last == "}"),
+        }
     }
 
     /// libclang's own answer is about the macro's last definition, and is no once it is undefined.

@@ -4,8 +4,8 @@
 use super::types::{self, describe};
 use super::{Check, Form, glue};
 use crate::model::{
-    Alias, Call, Constant, Decl, Enum, Extent, Family, Field, Glue, Kind, Member, Reach, Record,
-    Role, Shape, Signature, Tag, Type, Value,
+    Alias, Call, Constant, Decl, Enum, Extent, Family, Field, Glue, Kind, Linkage, Member, Reach,
+    Record, Role, Shape, Signature, Tag, Type, Value,
 };
 
 pub fn checks(decl: &Decl) -> Vec<Check> {
@@ -217,6 +217,11 @@ fn call(decl: &Decl, signature: &Signature) -> Check {
         decl.glue(Glue::Entry),
         or_void(parameters.join(", "))
     );
+    // Unlike C++, C makes no function of an `inline` one that it does not inline.
+    let name = &decl.name;
+    let emitted = format!("extern __typeof__({name}) {name} __attribute__((__weak__)); ");
+    let code =
+        if decl.linkage == Linkage::Inline && decl.is_definition { emitted + &code } else { code };
     Check::new(Form::Code, "that the host can call it", code)
 }
 
