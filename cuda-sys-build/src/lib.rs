@@ -109,10 +109,45 @@ impl Build {
         self
     }
 
-    /// Adds an instance of a source's kernel template to those that the source itself uses, as in
-    /// `instance("reduce<double, 8>")`. Rust's names for numbers work too: `reduce<f64, 8>`.
+    /// Gives Rust an instance of a source's function template. Rust gets a template of host
+    /// functions only in this way, and a kernel template's instance also if the source uses it.
+    /// Rust's names for numbers work too: `reduce<f64, 8>`.
+    ///
+    /// ```no_run
+    /// // Rust then calls `larger::<f32>(a, b)`.
+    /// cuda_sys_build::Build::new().source("app.cu").instance("larger<float>").compile("app");
+    /// ```
     pub fn instance(&mut self, instance: &str) -> &mut Self {
         self.settings.instances.push(instance.to_owned());
+        self
+    }
+
+    /// Gives a class its public methods and constructors, as unsafe Rust methods. `class` is the
+    /// name that C++ has for it, such as `ns::Matrix<float>`.
+    ///
+    /// ```no_run
+    /// // Rust then calls `Options::new(argc, argv)` and `options.print()`.
+    /// cuda_sys_build::Build::new().source("app.cu").methods("Options").compile("app");
+    /// ```
+    ///
+    /// Plain data is a value in Rust. Any other class is neither `Copy` nor `Default` once it has
+    /// its methods, and `new` returns a `CppBox`, which runs the destructor when it is dropped.
+    pub fn methods(&mut self, class: &str) -> &mut Self {
+        self.settings.classes.push(class.to_owned());
+        self
+    }
+
+    /// Sends C's calls of a function to Rust. C must have its prototype, but no longer its body.
+    ///
+    /// ```no_run
+    /// // C's `leaf` is now the Rust function `leaf` of the module that includes `app.rs`.
+    /// cuda_sys_build::Build::new().source("app.cu").ported("leaf").compile("app");
+    /// ```
+    ///
+    /// The Rust function for `ns::leaf` is `ns_leaf`, and that for the overload `norm(float)` is
+    /// `norm_float`. That for the method `Grid::step` is `Grid_step`, and takes `this` first.
+    pub fn ported(&mut self, function: &str) -> &mut Self {
+        self.settings.ported.push(function.to_owned());
         self
     }
 

@@ -8,6 +8,8 @@ use crate::error::Error;
 pub struct Settings {
     pub sources: Vec<Source>,
     pub instances: Vec<String>,
+    pub classes: Vec<String>,
+    pub ported: Vec<String>,
     pub libraries: Vec<String>,
     pub other_libraries: Vec<OtherLibrary>,
     pub files: Vec<PathBuf>,

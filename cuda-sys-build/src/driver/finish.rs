@@ -8,6 +8,7 @@ use super::input::Input;
 use super::project::Project;
 use super::toolchain::Toolchain;
 use super::unit::Product;
+use super::wishes;
 use crate::error::Result;
 use crate::link::{self, Object, Renaming, Support, Target};
 use crate::model::{Link, UnitId};
@@ -39,6 +40,7 @@ pub fn link_and_declare(
         [archive].into_iter().chain(shared).chain(link::cpp_runtime()).collect();
 
     let library = resolve::library(files, &renaming.duplicates, runtime_names);
+    wishes::check_library(&project.wishes, &library)?;
     let symbol = |unit: UnitId, symbol: &str| renaming.name(units[&unit], symbol);
     let code =
         write::rust::file(name, &library, &Linking { libraries: &libraries, symbol: &symbol });

@@ -5,7 +5,6 @@ use std::path::Path;
 use super::project::Project;
 use super::unit::Product;
 use crate::error::{Error, Result};
-use crate::model::{Decl, Entity, Id};
 use crate::settings::Settings;
 
 pub fn check_settings(settings: &Settings, name: &str) -> Result<()> {
@@ -31,10 +30,9 @@ pub fn check_settings(settings: &Settings, name: &str) -> Result<()> {
     }
 }
 
-/// Each header must be included by a file, and each instance be compiled by one.
-pub fn check_all_is_used(project: &Project, products: &[Product]) -> Result<()> {
-    project.headers.iter().try_for_each(|header| check_header(header, products))?;
-    project.requested.iter().try_for_each(|instance| check_instance(instance, products))
+/// Each header must be included by a file.
+pub fn check_headers(project: &Project, products: &[Product]) -> Result<()> {
+    project.headers.iter().try_for_each(|header| check_header(header, products))
 }
 
 fn check_header(header: &Path, products: &[Product]) -> Result<()> {
@@ -47,20 +45,5 @@ fn check_header(header: &Path, products: &[Product]) -> Result<()> {
     Err(Error::new(
         format!("no `.cu` file includes {}", header.display()),
         "include the header in the `.cu` file, so that nvcc checks the declarations that Rust uses",
-    ))
-}
-
-fn check_instance(instance: &str, products: &[Product]) -> Result<()> {
-    let id = Id::new(Entity::Request, instance);
-    let tries: Vec<&Decl> =
-        products.iter().flat_map(|it| &it.decls).filter(|decl| decl.id == id).collect();
-    if tries.iter().any(|decl| decl.is_kept()) {
-        return Ok(());
-    }
-    let reason = tries.first().and_then(|decl| decl.left_out.as_ref());
-    let cause = reason.map_or("no source defines a kernel template of that name", |it| &it.cause);
-    Err(Error::new(
-        format!("cannot instantiate `{instance}`: {cause}"),
-        "correct the `instance` line; it needs the template's namespaces, and its file given to `source`",
     ))
 }

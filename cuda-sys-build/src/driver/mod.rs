@@ -22,6 +22,7 @@ mod mistakes;
 mod project;
 mod toolchain;
 mod unit;
+mod wishes;
 
 use std::collections::{BTreeMap, HashMap, btree_map::Entry};
 
@@ -67,7 +68,8 @@ fn compile(project: &Project) -> Result<()> {
         }
     };
     system::warn(&Vec::from_iter(attempts.iter().filter_map(Attempt::warning)));
-    mistakes::check_all_is_used(project, &products)?;
+    mistakes::check_headers(project, &products)?;
+    wishes::check_files(&project.wishes, &products)?;
     let used: Vec<&Toolchain> =
         products.iter().map(|it| &toolchains[&Toolchain::name(&it.input)]).collect();
     finish::link_and_declare(project, products, &used)

@@ -6,10 +6,11 @@ use std::path::{Path, PathBuf};
 use super::input::STANDARD_HEADERS;
 use crate::error::{self, Result};
 use crate::libraries::Binding;
+use crate::read::Wishes;
 use crate::settings::Settings;
 use crate::system::{self, digest, from_cargo, version_of};
 use crate::toolkit::Toolkit;
-use crate::{read, write};
+use crate::write;
 
 /// What `use cuda_sys::*` brings beside the generated names.
 const WRITTEN_NAMES: [&str; 7] =
@@ -39,8 +40,7 @@ pub struct Project<'a> {
     /// These two are real paths.
     pub headers: Vec<PathBuf>,
     pub toolkit_folders: Vec<PathBuf>,
-    /// The instances that the user asks for, as C++.
-    pub requested: Vec<String>,
+    pub wishes: Wishes,
     pub bindings: Vec<Binding>,
     /// What `use cuda_sys::*` brings.
     pub runtime_names: HashSet<String>,
@@ -67,12 +67,11 @@ impl<'a> Project<'a> {
         }
         system::write(&prelude, &text)?;
 
-        let requested = settings.instances.iter().map(|text| read::requested_instance(text));
         let names = system::read(&toolkit.names)?;
         Ok(Self {
             headers: real_paths(&settings.headers)?,
             bindings: bindings(&settings, toolkit)?,
-            requested: requested.collect::<Result<_>>()?,
+            wishes: Wishes::new(&settings.instances, &settings.classes, &settings.ported)?,
             script_version: std::env::current_exe()
                 .map(|path| version_of(&path))
                 .unwrap_or_default(),

@@ -82,11 +82,11 @@ impl<'a: 't, 't> Unit<'a, 't> {
 
     /// Stands for how the file is read. A change here alone runs nvcc only if the checks change.
     fn reading_key(&self) -> String {
-        let Project { script_version, requested, .. } = self.project;
+        let Project { script_version, wishes, .. } = self.project;
         let libclang = (system::variable("LIBCLANG_PATH"), &self.toolchain.dialect.clang_args);
         digest((
             script_version,
-            requested,
+            wishes,
             libclang,
             self.scope(),
             version_of(&self.compiler.object()),
@@ -136,7 +136,8 @@ impl<'a: 't, 't> Unit<'a, 't> {
             is_c: self.toolchain.dialect.is_c,
             is_relocatable: self.toolchain.dialect.is_relocatable(),
             instances: &guesses.instances,
-            requested: &project.requested,
+            wishes: &project.wishes,
+            library: &project.suffix,
             runtime_names: &project.runtime_names,
             toolkit: &project.toolkit_folders,
             scratch: &project.scratch,

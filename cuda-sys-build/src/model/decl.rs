@@ -1,13 +1,13 @@
 //! A declaration: what all have in common, and the list of their kinds.
 
+use std::collections::BTreeMap;
 use std::fmt;
 
 use nanoserde::{DeBin, SerBin};
 
 use super::{
-    Bitfields, Call, ClassTemplate, Constant, Construction, Constructor, Entity, Enum, Enumerator,
-    Export, Function, Id, Instance, KernelTemplate, Record, Shared, Tag, Type, Variable,
-    fingerprint,
+    Bitfields, ClassTemplate, Constant, Constructor, Entity, Enum, Enumerator, Export, Function,
+    FunctionTemplate, Id, Instance, Method, Port, Record, Sequence, Shared, Tag, Type, Variable,
 };
 
 #[derive(Clone, Debug, SerBin, DeBin)]
@@ -38,9 +38,15 @@ pub struct Decl {
 pub enum Kind {
     Kernel(Function),
     Function(Function),
-    KernelTemplate(KernelTemplate),
+    KernelTemplate(FunctionTemplate),
+    /// An instance of a kernel template.
     Instance(Instance),
-    /// Has nvcc compile the instance that the declaration's name spells.
+    HostTemplate(FunctionTemplate),
+    HostInstance(Instance),
+    Method(Method),
+    Sequence(Sequence),
+    Port(Port),
+    /// Has nvcc compile the kernel template's instance that the declaration's name spells.
     Request,
     /// Runs the declaration's owner, which is `main`, as the whole program.
     Runner,
@@ -89,8 +95,17 @@ pub enum Namespace {
     Values,
     /// As for a tuple struct.
     Both,
+    /// It has a name only within its class.
+    Members,
     /// It has no name in Rust.
     Neither,
+}
+
+impl Namespace {
+    /// Whether the name is one of the generated module's.
+    pub fn is_global(self) -> bool {
+        !matches!(self, Self::Members | Self::Neither)
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, SerBin, DeBin)]
@@ -155,6 +170,8 @@ pub struct Docs {
     /// If C marks it deprecated: the message, which may be empty.
     pub deprecation: Option<String>,
     pub of_macro: Option<MacroText>,
+    /// A function's default arguments as they are written, by their parameters' numbers.
+    pub defaults: BTreeMap<usize, String>,
 }
 
 impl Docs {
@@ -164,6 +181,9 @@ impl Docs {
             self.comment.clone_from(&other.comment);
         }
         self.deprecation = self.deprecation.take().or(other.deprecation.clone());
+        for (number, text) in &other.defaults {
+            self.defaults.entry(*number).or_insert_with(|| text.clone());
+        }
     }
 }
 
@@ -221,7 +241,7 @@ impl Decl {
         let namespace = match id.entity {
             Entity::Tag | Entity::Typedef | Entity::ClassTemplate => Namespace::Types,
             Entity::KernelTemplate => Namespace::Both,
-            Entity::Nameless => Namespace::Neither,
+            Entity::Nameless | Entity::Port => Namespace::Neither,
             _ => Namespace::Values,
         };
         Self {
@@ -258,6 +278,9 @@ impl Decl {
         match &self.kind {
             Kind::Unread(namespace) => *namespace,
             Kind::Enum(_) | Kind::KernelTemplate(_) => Namespace::Both,
+            Kind::HostTemplate(template) if template.is_requested => Namespace::Both,
+            Kind::Method(_) => Namespace::Members,
+            Kind::Sequence(_) | Kind::Port(_) => Namespace::Neither,
             Kind::Record(_) | Kind::Opaque(_) | Kind::ClassTemplate(_) | Kind::Alias(_) => {
                 Namespace::Types
             }
@@ -273,8 +296,18 @@ impl Decl {
     pub fn function(&self) -> Option<&Function> {
         match &self.kind {
             Kind::Kernel(function) | Kind::Function(function) => Some(function),
-            Kind::Instance(instance) => Some(&instance.kernel),
+            Kind::Instance(instance) | Kind::HostInstance(instance) => Some(&instance.function),
             _ => None,
+        }
+    }
+
+    /// The same, or those of a method or a ported function.
+    pub fn callable(&self) -> Option<&Function> {
+        match &self.kind {
+            Kind::Method(Method { function, .. }) | Kind::Port(Port { function, .. }) => {
+                Some(function)
+            }
+            _ => self.function(),
         }
     }
 
@@ -283,9 +316,15 @@ impl Decl {
         let mut needs = Vec::new();
         match &self.kind {
             Kind::Rename(rename) => needs.push(rename.function),
-            Kind::Enumerator(_) | Kind::Constructor(_) | Kind::Bitfields(_) | Kind::Runner => {
+            Kind::Enumerator(_)
+            | Kind::Constructor(_)
+            | Kind::Bitfields(_)
+            | Kind::Runner
+            | Kind::Method(_)
+            | Kind::Sequence(_) => {
                 needs.extend(self.owner);
             }
+            Kind::Port(port) => needs.extend(port.receiver.iter().map(|it| it.declarer.id)),
             _ => {}
         }
         for ty in self.types() {
@@ -297,9 +336,8 @@ impl Decl {
     /// The types that its Rust form is written with.
     pub fn types(&self) -> Vec<&Type> {
         match &self.kind {
-            Kind::Kernel(function) | Kind::Function(function) => function.signature.types(),
-            Kind::Instance(instance) => instance.kernel.signature.types(),
-            Kind::KernelTemplate(template) => template.types(),
+            Kind::KernelTemplate(template) | Kind::HostTemplate(template) => template.types(),
+            Kind::Sequence(sequence) => vec![&sequence.element],
             Kind::Variable(Variable { ty, .. }) | Kind::Export(Export { ty, .. }) => vec![ty],
             Kind::Constant(constant) => constant.ty.iter().collect(),
             Kind::Alias(alias) => vec![&alias.target],
@@ -308,39 +346,7 @@ impl Decl {
             Kind::ClassTemplate(template) => {
                 template.fields.iter().map(|field| &field.ty).collect()
             }
-            _ => Vec::new(),
+            _ => self.callable().map(|function| function.signature.types()).unwrap_or_default(),
         }
     }
-
-    /// The symbol of a piece of generated C++ that serves this declaration.
-    pub fn glue(&self, glue: Glue) -> String {
-        format!("cuda_sys_{:016x}", fingerprint((self.unit, self.id, glue)))
-    }
-
-    /// The symbols of its unit's object that Rust refers to.
-    pub fn symbols(&self) -> Vec<String> {
-        match &self.kind {
-            _ if !self.is_kept() => Vec::new(),
-            Kind::Function(Function { call: Call::ThroughCpp, .. })
-            | Kind::Constructor(Constructor { construction: Construction::Runs, .. })
-            | Kind::Variable(_) => vec![self.glue(Glue::Entry)],
-            Kind::Bitfields(all) => (0..all.fields.len())
-                .flat_map(|nth| [self.glue(Glue::Getter(nth)), self.glue(Glue::Setter(nth))])
-                .collect(),
-            Kind::Export(export) => vec![export.symbol.clone()],
-            _ => self.function().map(|function| function.symbol.clone()).into_iter().collect(),
-        }
-    }
-}
-
-/// Tells apart the pieces of generated C++ that serve one declaration.
-#[derive(Clone, Copy, Hash)]
-pub enum Glue {
-    /// What Rust calls for a function, a constructor or a variable's address.
-    Entry,
-    /// The number is the bitfield's, within its record.
-    Getter(usize),
-    Setter(usize),
-    /// A variable that holds the result of the check with this number.
-    Witness(usize),
 }

@@ -50,6 +50,10 @@ pub fn record_facts(name: &str, size: u64, align: u64, fields: Vec<Field>) -> Re
         has_hidden_data: false,
         is_copyable: true,
         has_destructor: false,
+        copying: Copying::Bytes,
+        has_mutable_field: false,
+        offers_methods: false,
+        requested_as: Vec::new(),
         members: fields.into_iter().map(Member::Field).collect(),
         bases: Vec::new(),
         instance_of: None,
@@ -63,20 +67,8 @@ pub fn record(line: u32, facts: Record) -> Decl {
 
 /// It returns nothing, and its parameters are `a`, `b` and so on.
 pub fn function_facts(symbol: &str, parameters: Vec<Type>) -> Function {
-    Function {
-        parameter_names: ('a'..).take(parameters.len()).map(String::from).collect(),
-        signature: Signature {
-            parameters,
-            result: Shape::Void.into(),
-            is_variadic: false,
-            is_noexcept: false,
-            is_only_an_address: false,
-        },
-        symbol: symbol.to_owned(),
-        is_c: false,
-        body: None,
-        call: Call::ThroughCpp,
-    }
+    let names = ('a'..).take(parameters.len()).map(String::from).collect();
+    Function { symbol: symbol.to_owned(), ..Function::made(names, parameters, Shape::Void.into()) }
 }
 
 /// `overload` spells the parameters.
@@ -127,13 +119,15 @@ pub fn span(line: u32, spelled: &str, argument: Type) -> [Decl; 2] {
 /// `template <class T> __global__ void fill(T *a);` and its instance for `argument`.
 pub fn fill(line: u32, spelled: &str, argument: Type) -> [Decl; 2] {
     let ty = Some(Type::pointer_to(Shape::Parameter(0).into()));
-    let template = KernelTemplate {
+    let template = FunctionTemplate {
         generics: vec![TemplateParameter { name: "T".to_owned(), constant: None }],
-        parameters: vec![KernelParameter { name: "a".to_owned(), ty }],
+        parameters: vec![FunctionParameter { name: "a".to_owned(), ty }],
+        result: Some(Shape::Void.into()),
+        is_requested: false,
     };
     let (id, name) = (Id::new(Entity::KernelTemplate, "fill"), format!("fill<{spelled}>"));
     let instance = Instance {
-        kernel: function_facts("_Z4fill", vec![Type::pointer_to(argument.clone())]),
+        function: function_facts("_Z4fill", vec![Type::pointer_to(argument.clone())]),
         template: id,
         template_name: "fill".to_owned(),
         words: Some(vec![spelled.to_owned()]),

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use nanoserde::{DeBin, SerBin};
 
-use super::{Constant, Signature, Type};
+use super::{Constant, Indirection, Shape, Signature, Type};
 
 #[derive(Clone, Debug, SerBin, DeBin)]
 pub struct Function {
@@ -16,15 +16,96 @@ pub struct Function {
     pub is_c: bool,
     /// For a function that several files may each define.
     pub body: Option<Body>,
-    /// Chosen by `resolve`, for a host function.
+    /// These three are chosen by `resolve`, for a host function.
     pub call: Call,
+    pub passing: Vec<Passing>,
+    pub returning: Returning,
 }
 
 impl Function {
-    /// For a host function: whether Rust must first turn its records into pointers.
-    pub fn has_rust_body(&self) -> bool {
-        self.call == Call::ThroughCpp && self.signature.passes_records()
+    /// One that C++ does not declare, and that has no symbol.
+    pub fn made(parameter_names: Vec<String>, parameters: Vec<Type>, result: Type) -> Self {
+        let signature = Signature {
+            parameters,
+            result,
+            is_variadic: false,
+            is_noexcept: false,
+            is_only_an_address: false,
+        };
+        Self::new(signature, parameter_names, String::new())
     }
+
+    pub fn new(signature: Signature, parameter_names: Vec<String>, symbol: String) -> Self {
+        Self {
+            passing: vec![Passing::Direct; signature.parameters.len()],
+            returning: Returning::Direct,
+            signature,
+            parameter_names,
+            symbol,
+            is_c: false,
+            body: None,
+            call: Call::default(),
+        }
+    }
+
+    /// Whether Rust has more to do than to pass the arguments on.
+    pub fn has_rust_body(&self) -> bool {
+        self.passing.contains(&Passing::Data) || self.returning != Returning::Direct
+    }
+
+    /// Each parameter's type, with how it is passed.
+    pub fn parameters(&self) -> impl Iterator<Item = (&Type, Passing)> {
+        self.signature.parameters.iter().zip(self.passing.iter().copied())
+    }
+
+    /// The signature that the user's Rust sees, in which no object is a value.
+    pub fn signature_in_rust(&self) -> Signature {
+        let parameter = |(ty, passing): (&Type, Passing)| match passing {
+            Passing::Direct | Passing::Data => ty.clone(),
+            Passing::Copied | Passing::Moved => passing.type_in_glue(ty),
+        };
+        let mut result = self.signature.result.clone();
+        if self.returning == Returning::Boxed {
+            result = Shape::Pointer(Indirection::Owner, Box::new(result)).into();
+        }
+        Signature {
+            parameters: self.parameters().map(parameter).collect(),
+            result,
+            ..self.signature
+        }
+    }
+}
+
+/// How an argument gets from Rust to the generated C++, or the other way.
+#[derive(Clone, Copy, Debug, PartialEq, SerBin, DeBin)]
+pub enum Passing {
+    /// As `extern "C"` passes it.
+    Direct,
+    /// Rust has a record by value, and the generated code passes its address.
+    Data,
+    /// Rust has the address of an object, of which C++ makes a copy.
+    Copied,
+    /// The same for an object that cannot be copied, so that C++ moves from it.
+    Moved,
+}
+
+impl Passing {
+    /// What the generated code of both languages has in place of `ty`.
+    pub fn type_in_glue(self, ty: &Type) -> Type {
+        let mut target = ty.clone();
+        target.qualifiers.is_const |= self == Self::Copied;
+        if self == Self::Direct { target } else { Type::pointer_to(target) }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, SerBin, DeBin)]
+pub enum Returning {
+    /// As `extern "C"` returns it.
+    Direct,
+    /// The record is built where a last parameter points.
+    Data,
+    /// The object is built on the heap, and Rust has it in a `CppBox`.
+    Boxed,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, SerBin, DeBin)]

@@ -32,6 +32,12 @@ pub enum Entity {
     Constructor,
     /// All of a record's bitfields.
     Bitfields,
+    /// The elements of a `std::vector` or a `std::string`.
+    Sequence,
+    /// What `Build::methods` gives a class.
+    Method,
+    /// The body that `Build::ported` gives a function.
+    Port,
     Enumerator,
     /// A kernel or a host function.
     Function,
@@ -43,13 +49,13 @@ pub enum Entity {
     Instance,
     /// `run_c_main`, which goes with `main`.
     Runner,
-    /// A call of `Build::instance`.
+    /// A call of `Build::instance`. For a template of host functions, it is the instance.
     Request,
     Variable,
     Macro,
     /// A `CUDA_SYS_KERNEL` or `CUDA_SYS_VARIABLE` line.
     Export,
-    /// A method, an operator or a variable template, for which Rust has not even a name.
+    /// An operator, a variable template or a method that was not asked for. Rust has no name for it.
     Nameless,
 }
 

@@ -11,13 +11,13 @@ pub struct Library {
     pub names: Names,
     pub layouts: Layouts,
     pub generics: Generics,
-    /// The instances that each kernel template's generic function can find.
+    /// The instances that each function template's generic function can find.
     pub implementations: HashMap<Id, Vec<Implementation>>,
 }
 
 #[derive(Default)]
 pub struct Names {
-    /// A declaration that has lost an optional name is not in here.
+    /// A declaration that has lost an optional name is not in here. A method's is within its class.
     pub own: HashMap<Id, String>,
     /// An overload's second name, which does not depend on the order of the overloads.
     pub stable: HashMap<Id, String>,
@@ -49,6 +49,12 @@ pub struct Traits {
     pub is_plain: bool,
     /// Rust may move it, as it does all values. A `std::string` can point into itself.
     pub is_movable: bool,
+    /// C++ too copies only its bytes, and runs no destructor for it.
+    pub is_data: bool,
+    /// C++ can copy it, and need not move from it.
+    pub has_copy_constructor: bool,
+    /// It has a `mutable` field in it, which a `const` method may change.
+    pub has_mutable_part: bool,
     /// It has a `repr(align)` in it, so Rust refuses it in a packed struct.
     pub has_repr_align: bool,
 }
@@ -59,6 +65,9 @@ impl Traits {
         is_debug: true,
         is_plain: true,
         is_movable: true,
+        is_data: true,
+        has_copy_constructor: true,
+        has_mutable_part: false,
         has_repr_align: false,
     };
     /// Raw bytes make Rust choose other registers than C++ might.
@@ -68,6 +77,9 @@ impl Traits {
         is_debug: false,
         is_plain: false,
         is_movable: false,
+        is_data: false,
+        has_copy_constructor: false,
+        has_mutable_part: true,
         has_repr_align: true,
     };
 
@@ -77,6 +89,7 @@ impl Traits {
         self.is_debug &= part.is_debug;
         self.is_plain &= part.is_plain;
         self.is_movable &= part.is_movable;
+        self.has_mutable_part |= part.has_mutable_part;
         self.has_repr_align |= part.has_repr_align;
     }
 }
@@ -177,13 +190,13 @@ pub struct GenericStruct {
     pub has_default: bool,
 }
 
-/// Connects a kernel template with these arguments to an instance.
+/// Connects a function template with these arguments to an instance.
 #[derive(Clone, Debug)]
 pub struct Implementation {
     pub instance: Id,
     pub arguments: Vec<Argument>,
-    /// The instance's parameters. Rust states those that the template leaves open.
-    pub parameters: Vec<Type>,
+    /// The instance's, as Rust sees it. Rust states the types that the template leaves open.
+    pub signature: Signature,
 }
 
 /// A library for rustc to link. In a package with a library target, cargo passes a build script's

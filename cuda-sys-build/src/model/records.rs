@@ -18,6 +18,13 @@ pub struct Record {
     /// A copy of its bytes is a copy of it.
     pub is_copyable: bool,
     pub has_destructor: bool,
+    pub copying: Copying,
+    /// One of its own fields is `mutable`.
+    pub has_mutable_field: bool,
+    /// `Build::methods` would give it something that Rust lacks.
+    pub offers_methods: bool,
+    /// The texts by which calls of `Build::methods` name it.
+    pub requested_as: Vec<String>,
     /// In the order of their declarations.
     pub members: Vec<Member>,
     /// Those that hold data.
@@ -25,6 +32,17 @@ pub struct Record {
     pub instance_of: Option<ClassInstance>,
     /// Chosen by `resolve`: a field `T data[]` is an `__IncompleteArrayField<T>`, not a `[T; 0]`.
     pub wraps_flexible_arrays: bool,
+}
+
+/// How C++ makes a new value of a record from an existing one.
+#[derive(Clone, Copy, Debug, PartialEq, SerBin, DeBin)]
+pub enum Copying {
+    /// It copies the bytes, and runs no destructor for either. The record is plain data.
+    Bytes,
+    /// It runs code for the copy, or a destructor.
+    Code,
+    /// It can at most move from it.
+    Impossible,
 }
 
 #[derive(Clone, Debug, SerBin, DeBin)]
@@ -84,6 +102,15 @@ pub struct ClassInstance {
 }
 
 impl Record {
+    pub fn has_methods(&self) -> bool {
+        !self.requested_as.is_empty()
+    }
+
+    /// Whether Rust never has it as a value, since its methods may rely on its address.
+    pub fn is_pinned(&self) -> bool {
+        self.has_methods() && self.copying != Copying::Bytes
+    }
+
     /// Its own fields and anonymous members.
     pub fn fields(&self) -> impl Iterator<Item = &Field> {
         self.members.iter().filter_map(|member| match member {

@@ -1,4 +1,4 @@
-//! Templates that Rust's generics may be able to follow, and the instances of kernel templates.
+//! Templates that Rust's generics may be able to follow, and the instances of function templates.
 
 use nanoserde::{DeBin, SerBin};
 
@@ -36,10 +36,15 @@ pub struct TemplateField {
     pub docs: Docs,
 }
 
+/// A template of kernels or of host functions.
 #[derive(Clone, Debug, SerBin, DeBin)]
-pub struct KernelTemplate {
+pub struct FunctionTemplate {
     pub generics: Vec<TemplateParameter>,
-    pub parameters: Vec<KernelParameter>,
+    pub parameters: Vec<FunctionParameter>,
+    /// `None` if Rust cannot derive it from the template's arguments, so each instance states it.
+    pub result: Option<Type>,
+    /// A call of `Build::instance` names it.
+    pub is_requested: bool,
 }
 
 #[derive(Clone, Debug, SerBin, DeBin)]
@@ -51,21 +56,21 @@ pub struct TemplateParameter {
 }
 
 #[derive(Clone, Debug, SerBin, DeBin)]
-pub struct KernelParameter {
+pub struct FunctionParameter {
     pub name: String,
     /// `None` if Rust cannot derive it from the template's arguments, so each instance states it.
     pub ty: Option<Type>,
 }
 
-impl KernelTemplate {
+impl FunctionTemplate {
     pub fn types(&self) -> Vec<&Type> {
-        self.parameters.iter().flat_map(|parameter| &parameter.ty).collect()
+        self.parameters.iter().flat_map(|parameter| &parameter.ty).chain(&self.result).collect()
     }
 }
 
 #[derive(Clone, Debug, SerBin, DeBin)]
 pub struct Instance {
-    pub kernel: Function,
+    pub function: Function,
     pub template: Id,
     pub template_name: String,
     /// Each argument as a word for the instance's plain name, unless one has no such word.

@@ -46,6 +46,8 @@ pub enum Indirection {
     Pointer,
     Reference,
     RvalueReference,
+    /// A `CppBox`. Only Rust's side of a signature has it.
+    Owner,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, SerBin, DeBin)]
@@ -63,10 +65,6 @@ impl Signature {
     /// Those of the parameters, and then the result's.
     pub fn types(&self) -> Vec<&Type> {
         self.parameters.iter().chain([&self.result]).collect()
-    }
-
-    pub fn passes_records(&self) -> bool {
-        self.types().into_iter().any(Type::is_record)
     }
 }
 
@@ -127,6 +125,12 @@ impl From<Scalar> for Type {
     }
 }
 
+impl From<Tag> for Type {
+    fn from(record: Tag) -> Self {
+        Shape::Record(Box::new(record)).into()
+    }
+}
+
 impl Type {
     pub fn pointer_to(target: Self) -> Self {
         Shape::Pointer(Indirection::Pointer, Box::new(target)).into()
@@ -147,7 +151,10 @@ impl Type {
     }
 
     pub fn is_reference(&self) -> bool {
-        matches!(self.shape, Shape::Pointer(indirection, _) if indirection != Indirection::Pointer)
+        matches!(
+            self.shape,
+            Shape::Pointer(Indirection::Reference | Indirection::RvalueReference, _)
+        )
     }
 
     /// An array counts as const if its elements are.

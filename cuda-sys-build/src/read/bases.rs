@@ -26,6 +26,7 @@ impl<'u> Reader<'u> {
                 record.has_hidden_data = true;
                 continue;
             };
+            record.offers_methods |= outline.offers_methods && !is_private(specifier);
             outline.fields.retain(|field| !own.contains(&field.name));
             let mut base = Base { number, ty, extent, offset: None, inherited: Vec::new() };
             self.locate(&mut base, &record.tag, &outline.fields, is_private(specifier));
@@ -64,7 +65,7 @@ impl<'u> Reader<'u> {
     }
 
     /// In a template's instance, the specifier is the template's, and may depend on its arguments.
-    fn base_type(
+    pub fn base_type(
         &mut self,
         record: Cursor<'u>,
         tag: &Tag,

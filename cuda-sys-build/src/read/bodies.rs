@@ -13,6 +13,7 @@ use super::files::Files;
 use super::free_names::{Use, static_local, uses};
 use super::functions::{has_specifier, is_device_only};
 use super::lexer::{Lexer, Token};
+use super::spellings::is_function;
 use super::variables::is_on_device;
 use super::{spellings, types};
 use crate::model::{Body, fingerprint};
@@ -166,16 +167,6 @@ impl<'u> Bodies<'u> {
             _ => true,
         }
     }
-}
-
-fn is_function(cursor: Cursor) -> bool {
-    matches!(
-        cursor.kind(),
-        CXCursor_FunctionDecl
-            | CXCursor_FunctionTemplate
-            | CXCursor_CXXMethod
-            | CXCursor_Constructor
-    )
 }
 
 fn is_class(cursor: Cursor) -> bool {

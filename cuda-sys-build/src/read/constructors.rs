@@ -7,7 +7,7 @@ use super::functions::is_device_only;
 use super::questions::Query;
 use super::reader::Reader;
 use super::records::written;
-use crate::model::{Construction, Constructor, Entity, Kind, Reason, Record};
+use crate::model::{Construction, Constructor, Copying, Entity, Kind, Reason, Record};
 
 impl<'u> Reader<'u> {
     pub fn constructor(&mut self, cursor: Cursor<'u>, record: &Record) {
@@ -43,7 +43,7 @@ impl<'u> Reader<'u> {
         }
         let ty = tag.spelling();
         let is_constructible = self.oracle.holds(format!("__is_constructible({ty})"));
-        if !record.is_sealed && self.points_into_itself(&ty) {
+        if !record.is_sealed && self.points_into_itself(&ty) && record.copying == Copying::Bytes {
             return Err("its default value points into itself, and Rust moves values");
         }
         Ok(if is_constructible { Construction::Runs } else { Construction::Absent })
@@ -52,10 +52,8 @@ impl<'u> Reader<'u> {
     /// Such a value is a constant where it was made, but a copy of it is none. This cannot tell
     /// for a constructor that is not `constexpr`, so Rust's `default` looks at the result too.
     fn points_into_itself(&mut self, ty: &str) -> bool {
-        let can_copy =
-            self.oracle.holds(format!("__is_trivially_constructible({ty}, const {ty} &)"));
         let made = self.oracle.ask(Query::Constant, format!("{ty}{{}}"));
         let copied = self.oracle.ask(Query::Constant, format!("::cuda_sys::_Copy({ty}{{}})"));
-        can_copy && made.is_some() && copied.is_none()
+        made.is_some() && copied.is_none()
     }
 }

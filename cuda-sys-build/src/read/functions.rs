@@ -5,7 +5,7 @@ use clang_sys::*;
 use super::clang::{Cursor, Ty};
 use super::reader::{Outcome, Reader};
 use super::spellings;
-use crate::model::{Call, Decl, Entity, Function, Id, Kind, Linkage, Namespace, Reason, Role};
+use crate::model::{Decl, Entity, Function, Id, Kind, Linkage, Namespace, Reason, Role};
 
 /// Whether the declaration has this CUDA specifier: `global`, `device`, `managed` and so on.
 pub fn has_specifier(cursor: Cursor, specifier: &str) -> bool {
@@ -17,11 +17,24 @@ pub fn is_device_only(function: Cursor) -> bool {
     has_specifier(function, "device") && !has_specifier(function, "host")
 }
 
-fn linkage(function: Cursor) -> Linkage {
+pub fn linkage(function: Cursor) -> Linkage {
     match function.linkage() {
         CXLinkage_External if function.is_inline() => Linkage::Inline,
         CXLinkage_External => Linkage::External,
         _ => Linkage::Internal,
+    }
+}
+
+/// The function's symbol, or nothing if libclang cannot read the function.
+pub fn symbol(function: Cursor) -> String {
+    if function.is_invalid() { String::new() } else { function.mangled() }
+}
+
+/// An `extern "C"` function is the same in any namespace, and whatever its parameters are.
+pub fn function_id(name: &str, overload: &str, c_symbol: Option<&String>) -> Id {
+    match c_symbol {
+        Some(symbol) => Id::new(Entity::Function, symbol),
+        None => Id::new(Entity::Function, (name, overload)),
     }
 }
 
@@ -32,17 +45,18 @@ impl<'u> Reader<'u> {
         }
         if is_device_only(cursor) {
             if role == Role::Listed {
-                self.uncallable(cursor);
+                self.device_function(cursor);
             }
             return;
         }
-        let symbol = if cursor.is_invalid() { String::new() } else { cursor.mangled() };
+        let symbol = symbol(cursor);
         let (name, overload) = (spellings::qualified(cursor), spellings::overload(cursor.ty()));
         let (is_c, linkage) = (symbol == cursor.name(), linkage(cursor));
-        let id = match is_c && linkage != Linkage::Internal {
-            true => Id::new(Entity::Function, &symbol),
-            false => Id::new(Entity::Function, (&name, &overload)),
-        };
+        let id = function_id(
+            &name,
+            &overload,
+            (is_c && linkage != Linkage::Internal).then_some(&symbol),
+        );
         // The linker would join such a one with a listed prototype, whatever their parameters are.
         let is_compared = is_c && name != "main" && self.request.scope.has_prototypes();
         if role != Role::Listed && !is_compared && linkage != Linkage::Internal {
@@ -95,17 +109,12 @@ impl<'u> Reader<'u> {
         }
         let parameters = cursor.parameters();
         let types: Vec<Ty> = parameters.iter().map(|parameter| parameter.ty()).collect();
-        Ok(Function {
-            signature: self.signature(cursor.ty(), &types)?,
-            parameter_names: parameters.into_iter().map(Cursor::name).collect(),
-            is_c: symbol == cursor.name(),
-            symbol,
-            body: None,
-            call: Call::default(),
-        })
+        let signature = self.signature(cursor.ty(), &types)?;
+        let names = parameters.into_iter().map(Cursor::name).collect();
+        Ok(Function { is_c: symbol == cursor.name(), ..Function::new(signature, names, symbol) })
     }
 
-    /// Takes what is new from another declaration of a known function or kernel template: that it
+    /// Takes what is new from another declaration of a known function or function template: that it
     /// has a body, its comment, and the names of its parameters.
     pub fn redeclare(&mut self, id: Id, cursor: Cursor<'u>) {
         let docs = self.docs(cursor);
@@ -116,7 +125,7 @@ impl<'u> Reader<'u> {
             Kind::Kernel(function) | Kind::Function(function) => {
                 function.parameter_names.iter_mut().collect()
             }
-            Kind::KernelTemplate(template) => {
+            Kind::KernelTemplate(template) | Kind::HostTemplate(template) => {
                 template.parameters.iter_mut().map(|parameter| &mut parameter.name).collect()
             }
             _ => Vec::new(),

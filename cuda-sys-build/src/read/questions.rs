@@ -52,6 +52,8 @@ pub enum Query {
     IsNoType,
     /// There is an answer if the text is the name of a macro.
     IsDefined,
+    /// A struct whose base and body are the text.
+    Derived,
 }
 
 impl Question {
@@ -70,6 +72,7 @@ impl Question {
             Query::Type if is_c => format!("typedef {text} {name};"),
             Query::Type => format!("using {name} = {text};"),
             Query::IsNoType => format!("typedef {text} float {name};"),
+            Query::Derived => format!("struct {name} : {text};"),
             Query::IsDefined => format!("#ifdef {text}\nint {name};\n#endif"),
         };
         match &self.fallback {

@@ -8,10 +8,11 @@ use super::bodies::Bodies;
 use super::clang::{Cursor, Diagnostic, TranslationUnit};
 use super::class_templates::Pattern;
 use super::files::{Files, Origin};
+use super::methods::RequestedClass;
 use super::questions::{Oracle, Questions};
 use super::records::{Outline, Pointee};
 use super::request::Request;
-use super::{comments, spellings, tags};
+use super::{comments, default_arguments, spellings, tags};
 use crate::error::Error;
 use crate::model::{Decl, Docs, Entity, Id, Kind, Place, Reason, Role, Tag};
 
@@ -59,6 +60,8 @@ pub struct Reader<'u> {
     pub unnamed: HashMap<tags::UnnamedKey, Tag>,
     /// The records that so far were only pointed to.
     pub pointees: Vec<Pointee<'u>>,
+    /// Those of the classes that get their methods which this file defines.
+    pub classes: Vec<RequestedClass<'u>>,
 }
 
 impl<'u> Reader<'u> {
@@ -87,10 +90,15 @@ impl<'u> Reader<'u> {
             patterns: HashMap::new(),
             unnamed: HashMap::new(),
             pointees: Vec::new(),
+            classes: Vec::new(),
         };
+        reader.find_requested_classes();
         reader.walk(&top_level);
         reader.leave_out_undefined_functions();
-        reader.instances();
+        reader.kernel_instances();
+        reader.host_instances();
+        reader.methods();
+        reader.ports(&top_level);
         reader.macros(&top_level);
         while let Some(pointee) = reader.pointees.pop() {
             reader.record(pointee.ty, &pointee.tag);
@@ -119,9 +127,7 @@ impl<'u> Reader<'u> {
     fn declaration(&mut self, cursor: Cursor<'u>, role: Role) {
         let name = cursor.name();
         match cursor.kind() {
-            CXCursor_Namespace | CXCursor_LinkageSpec => self.walk(&cursor.children()),
-            // Before version 16, this is how libclang shows `extern "C" { … }`.
-            CXCursor_UnexposedDecl if name.is_empty() => self.walk(&cursor.children()),
+            _ if spellings::is_block(cursor) => self.walk(&cursor.children()),
             _ if name.starts_with("cuda_sys_") => self.export(cursor),
             CXCursor_FunctionDecl if !spellings::is_operator(&name) => self.function(cursor, role),
             CXCursor_VarDecl => self.variable(cursor, role),
@@ -173,7 +179,8 @@ impl<'u> Reader<'u> {
             ),
             _ => String::new(),
         };
-        Docs { comment, deprecation: cursor.deprecation(), of_macro: None }
+        let defaults = default_arguments::of(cursor);
+        Docs { comment, deprecation: cursor.deprecation(), of_macro: None, defaults }
     }
 
     pub fn known(&mut self, id: Id) -> Option<&mut Decl> {

@@ -4,8 +4,10 @@ use clang_sys::*;
 
 use super::clang::{Cursor, Ty};
 use super::reader::{Outcome, Reader};
-use super::tags;
-use crate::model::{Bitfields, Decl, Entity, Extent, Field, Id, Kind, Member, Record, Tag};
+use super::{spellings, tags};
+use crate::model::{
+    Bitfields, Copying, Decl, Entity, Extent, Field, Id, Kind, Member, Record, Tag,
+};
 
 /// A record that is still to be read.
 pub struct Pointee<'u> {
@@ -19,6 +21,7 @@ pub struct Outline {
     /// Each field that C++ can name through it, inherited ones too.
     pub fields: Vec<Field>,
     pub is_empty: bool,
+    pub offers_methods: bool,
 }
 
 /// The declarations in a record. An instance has none of its own, so its template's stand in.
@@ -36,6 +39,16 @@ pub fn written(cursor: Cursor) -> Vec<Cursor> {
 
 pub fn is_virtual(member: Cursor) -> bool {
     matches!(member.kind(), CXCursor_CXXMethod | CXCursor_Destructor) && member.is_virtual()
+}
+
+/// Whether `Build::methods` would give Rust this member.
+fn is_on_offer(member: Cursor) -> bool {
+    let is_callable = match member.kind() {
+        CXCursor_CXXMethod => !spellings::is_operator(&member.name()),
+        CXCursor_Constructor => !member.is_default_constructor(),
+        _ => false,
+    };
+    is_callable && !tags::is_private(member)
 }
 
 impl<'u> Reader<'u> {
@@ -62,6 +75,7 @@ impl<'u> Reader<'u> {
         if let Ok(Kind::Record(record)) = &outcome {
             self.bitfields(cursor, record);
             self.constructor(cursor, record);
+            self.sequence(cursor, tag);
         }
         self.add(decl, outcome);
         self.outlines.insert(tag.id, Some(outline));
@@ -86,6 +100,21 @@ impl<'u> Reader<'u> {
             || !tag.is_anonymous() && self.oracle.holds(format!("{name}({})", tag.spelling()))
     }
 
+    fn copying(&mut self, cursor: Cursor<'u>, tag: &Tag, has_destructor: bool) -> Copying {
+        // C++ cannot be asked about an anonymous member, but it can about the holder.
+        if self.request.is_c || cursor.ty().canonical().is_pod() || tag.is_anonymous() {
+            return Copying::Bytes;
+        }
+        let ty = tag.spelling();
+        let is_trivial =
+            self.oracle.holds(format!("__is_trivially_constructible({ty}, const {ty} &)"));
+        match self.oracle.holds(format!("__is_constructible({ty}, const {ty} &)")) {
+            true if is_trivial && !has_destructor => Copying::Bytes,
+            true => Copying::Code,
+            false => Copying::Impossible,
+        }
+    }
+
     fn definition(
         &mut self,
         cursor: Cursor<'u>,
@@ -94,6 +123,7 @@ impl<'u> Reader<'u> {
         outline: &mut Outline,
     ) -> Outcome<Record> {
         let has_destructor = !self.has_trait(cursor, tag, "__has_trivial_destructor");
+        let copying = self.copying(cursor, tag, has_destructor);
         let mut record = Record {
             tag: tag.clone(),
             extent,
@@ -104,6 +134,10 @@ impl<'u> Reader<'u> {
             has_hidden_data: false,
             is_copyable: self.has_trait(cursor, tag, "__is_trivially_copyable"),
             has_destructor,
+            copying,
+            has_mutable_field: false,
+            offers_methods: copying != Copying::Bytes,
+            requested_as: Vec::new(),
             members: Vec::new(),
             bases: Vec::new(),
             instance_of: None,
@@ -113,13 +147,17 @@ impl<'u> Reader<'u> {
             return Ok(record);
         }
         record.members = self.members(cursor, tag, &mut outline.fields)?;
-        record.has_hidden_data = written(cursor).into_iter().any(is_virtual);
+        for member in written(cursor) {
+            record.has_hidden_data |= is_virtual(member);
+            record.has_mutable_field |= member.is_mutable();
+            record.offers_methods = record.offers_methods || is_on_offer(member);
+        }
         self.bases(cursor, &mut record, &mut outline.fields);
         record.is_empty = record.members.is_empty()
             && record.bases.is_empty()
             && !record.has_hidden_data
             && extent.size == extent.align;
-        outline.is_empty = record.is_empty;
+        (outline.is_empty, outline.offers_methods) = (record.is_empty, record.offers_methods);
         record.instance_of = self.class_instance(cursor);
         Ok(record)
     }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::spellings::is_word;
 use crate::error::{Error, Result};
-use crate::model::{InstanceSymbol, UnitId};
+use crate::model::{InstanceSymbol, UnitId, flatten, with_parameters};
 
 pub struct Request<'a> {
     pub unit: UnitId,
@@ -15,8 +15,9 @@ pub struct Request<'a> {
     pub is_relocatable: bool,
     /// The instances that nvcc was seen to compile.
     pub instances: &'a [InstanceSymbol],
-    /// The instances that the user asks for, as C++.
-    pub requested: &'a [String],
+    pub wishes: &'a Wishes,
+    /// Differs for each library of a program.
+    pub library: &'a str,
     /// What `use cuda_sys::*` brings.
     pub runtime_names: &'a HashSet<String>,
     /// The real paths of the toolkit's include folders.
@@ -58,8 +59,71 @@ impl Scope<'_> {
     }
 }
 
-/// The text given to `Build::instance`, as C++. It may name types as rustc's message does.
-pub fn requested_instance(text: &str) -> Result<String> {
+/// What the user asks for by name.
+#[derive(Hash)]
+pub struct Wishes {
+    /// The instances of function templates, as C++.
+    pub instances: Vec<String>,
+    /// The classes that get their methods, as C++.
+    pub classes: Vec<String>,
+    /// The Rust names of the ported functions.
+    pub ported: Vec<String>,
+}
+
+impl Wishes {
+    /// Takes the texts given to `Build::instance`, `Build::methods` and `Build::ported`.
+    pub fn new(instances: &[String], classes: &[String], ported: &[String]) -> Result<Self> {
+        Ok(Self {
+            instances: instances.iter().map(|text| instance(text)).collect::<Result<_>>()?,
+            classes: classes.iter().map(|text| class(text)).collect::<Result<_>>()?,
+            ported: ported.iter().map(|text| ported_name(text)).collect::<Result<_>>()?,
+        })
+    }
+
+    /// Those of the template with this qualified name.
+    pub(super) fn instances_of(&self, template: &str) -> impl Iterator<Item = &String> {
+        let is_of_it =
+            move |text: &&String| text.split('<').next().map(str::trim) == Some(template);
+        self.instances.iter().filter(is_of_it)
+    }
+}
+
+fn instance(text: &str) -> Result<String> {
+    let has_arguments = |cpp: &String| cpp.ends_with('>') && cpp.find('<').is_some_and(|at| at > 0);
+    as_cpp(text).filter(has_arguments).ok_or_else(|| {
+        Error::new(
+            format!("{text:?} is no instance of a template"),
+            "write it as C++ does, as in `instance(\"reduce<double, 8>\")`",
+        )
+    })
+}
+
+fn class(text: &str) -> Result<String> {
+    let bare = ["class ", "struct "].iter().find_map(|keyword| text.trim().strip_prefix(keyword));
+    as_cpp(bare.unwrap_or(text)).ok_or_else(|| {
+        Error::new(
+            format!("{text:?} is no name of a class"),
+            "write it as C++ does, as in `methods(\"ns::Matrix<float>\")`",
+        )
+    })
+}
+
+/// `ns::norm(float)` is `ns_norm_float`.
+fn ported_name(text: &str) -> Result<String> {
+    let name = match text.split_once('(') {
+        Some((name, parameters)) => with_parameters(name, parameters.trim_end_matches([')', ' '])),
+        None => flatten(text),
+    };
+    if name.is_empty() {
+        let help = "give its name, as in `ported(\"leaf\")`";
+        return Err(Error::new(format!("{text:?} is no name of a function"), help));
+    }
+    Ok(name)
+}
+
+/// A name with template arguments, which may name types as rustc's messages do. `None` if the text
+/// could be more than that in generated code.
+fn as_cpp(text: &str) -> Option<String> {
     let translate = |part: &str| {
         let word = part.trim_end_matches(|c| !is_word(c));
         cpp_number_type(word).unwrap_or(word).to_owned() + &part[word.len()..]
@@ -68,14 +132,9 @@ pub fn requested_instance(text: &str) -> Result<String> {
     let cpp = parts.map(translate).collect::<String>().replace("::<", "<");
 
     let is_plain = cpp.chars().all(|c| is_word(c) || " \t:<>,()[]*&+-'.".contains(c));
-    let is_balanced = cpp.matches('(').count() == cpp.matches(')').count();
-    if is_plain && is_balanced && cpp.ends_with('>') && cpp.find('<').is_some_and(|at| at > 0) {
-        return Ok(cpp);
-    }
-    Err(Error::new(
-        format!("{text:?} is no instance of a template"),
-        "write it as C++ does, as in `instance(\"reduce<double, 8>\")`",
-    ))
+    let is_paired =
+        |open: char, close: char| cpp.matches(open).count() == cpp.matches(close).count();
+    (is_plain && is_paired('(', ')') && is_paired('[', ']') && !cpp.is_empty()).then_some(cpp)
 }
 
 fn cpp_number_type(rust: &str) -> Option<&'static str> {

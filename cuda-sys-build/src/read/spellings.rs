@@ -11,6 +11,27 @@ pub fn is_record(cursor: Cursor) -> bool {
     RECORDS.contains(&cursor.kind())
 }
 
+/// Whether it is a function, a method, a constructor or a template of one of them.
+pub fn is_function(cursor: Cursor) -> bool {
+    matches!(
+        cursor.kind(),
+        CXCursor_FunctionDecl
+            | CXCursor_FunctionTemplate
+            | CXCursor_CXXMethod
+            | CXCursor_Constructor
+    )
+}
+
+/// Whether it is a namespace or an `extern "C" { … }`.
+pub fn is_block(cursor: Cursor) -> bool {
+    match cursor.kind() {
+        CXCursor_Namespace | CXCursor_LinkageSpec => true,
+        // Before version 16, this is how libclang shows the second.
+        CXCursor_UnexposedDecl => cursor.name().is_empty(),
+        _ => false,
+    }
+}
+
 /// Whether it can be part of an identifier or a number.
 pub fn is_word(c: char) -> bool {
     c.is_ascii_alphanumeric() || c == '_' || c == '$' || !c.is_ascii()
@@ -48,6 +69,20 @@ pub fn is_spellable(spelling: &str) -> bool {
 /// The name with its namespaces and classes, as C++ code can write it.
 pub fn qualified(cursor: Cursor) -> String {
     scope(cursor) + &cursor.name()
+}
+
+/// The same, but it may be a member of a class template, which is then named without arguments.
+pub fn member_or_qualified(cursor: Cursor) -> String {
+    let is_template = |parent: &Cursor| {
+        matches!(
+            parent.kind(),
+            CXCursor_ClassTemplate | CXCursor_ClassTemplatePartialSpecialization
+        )
+    };
+    match cursor.parent().filter(is_template) {
+        Some(template) => format!("{}::{}", qualified(template), cursor.name()),
+        None => qualified(cursor),
+    }
 }
 
 /// The namespaces and classes around it, each with `::`.

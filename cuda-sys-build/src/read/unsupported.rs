@@ -3,7 +3,6 @@
 use clang_sys::*;
 
 use super::clang::Cursor;
-use super::functions::is_device_only;
 use super::reader::Reader;
 use super::{spellings, tags};
 use crate::model::{Decl, Entity, Id, Reason, Role};
@@ -21,11 +20,15 @@ fn reason(cursor: Cursor) -> Option<Reason> {
             "it is an operator"
         }
         CXCursor_ConversionFunction => "it is an operator",
-        CXCursor_CXXMethod => "it is a method",
-        CXCursor_Constructor if !cursor.is_default_constructor() => {
-            "it is a constructor with parameters"
+        CXCursor_CXXMethod | CXCursor_Constructor if cursor.kind() == CXCursor_FunctionTemplate => {
+            "it is a template of methods"
         }
-        CXCursor_Destructor => "it is a destructor, which Rust does not run",
+        CXCursor_Constructor if cursor.is_default_constructor() => return None,
+        CXCursor_CXXMethod | CXCursor_Constructor | CXCursor_Destructor => {
+            let help =
+                "add `.methods(\"…\")` to the `Build` in build.rs, with the name of the class";
+            return Some(Reason::new("it is a method of a class that was not asked for", help));
+        }
         CXCursor_UnexposedDecl => {
             let help = "give the value that Rust needs a constant of its own in C++";
             return Some(Reason::new("it is a variable template or a concept", help));
@@ -35,42 +38,33 @@ fn reason(cursor: Cursor) -> Option<Reason> {
     Some(Reason::new(cause, "call it from a plain C++ function"))
 }
 
+pub fn device_only(function: Cursor) -> Reason {
+    let help = match function.kind() {
+        CXCursor_FunctionTemplate => "call it from a kernel",
+        _ => "call it from a kernel, or make it `__host__ __device__`",
+    };
+    Reason::new("it runs only on the device", help)
+}
+
 impl<'u> Reader<'u> {
-    /// For a `__device__` function, or a template of functions that are no kernels.
-    pub fn uncallable(&mut self, cursor: Cursor<'u>) {
-        if is_device_only(cursor) {
-            let help = match cursor.kind() {
-                CXCursor_FunctionTemplate => "call it from a kernel",
-                _ => "call it from a kernel, or make it `__host__ __device__`",
-            };
-            let reason = Reason::new("it runs only on the device", help);
-            self.list(Entity::DeviceFunction, spellings::qualified(cursor), cursor, reason);
-        } else {
-            let help = "port it to Rust, or call the instance from a plain C++ function";
-            let reason = Reason::new("it is a template of host functions", help);
-            self.list(Entity::HostTemplate, spellings::qualified(cursor), cursor, reason);
-        }
+    /// For a `__device__` function, or a template of them.
+    pub fn device_function(&mut self, cursor: Cursor<'u>) {
+        let reason = device_only(cursor);
+        self.list(Entity::DeviceFunction, spellings::qualified(cursor), cursor, reason);
     }
 
-    /// For a method, an operator and so on.
+    /// For an operator, a method that was not asked for, and so on.
     pub fn nameless(&mut self, cursor: Cursor<'u>) {
         if cursor.kind() == CXCursor_FriendDecl {
             let functions = cursor.children_of(&[CXCursor_FunctionDecl, CXCursor_FunctionTemplate]);
             return functions.into_iter().for_each(|function| self.nameless(function));
         }
-        let Some(reason) = reason(cursor) else { return };
+        let Some(reason) = reason(cursor).filter(|_| !self.is_requested_method(cursor)) else {
+            return;
+        };
         // The definition of a member outside its class has been listed with the class.
         let first = cursor.first();
-        let name = match first.parent().filter(|parent| {
-            matches!(
-                parent.kind(),
-                CXCursor_ClassTemplate | CXCursor_ClassTemplatePartialSpecialization
-            )
-        }) {
-            Some(template) => format!("{}::{}", spellings::qualified(template), first.name()),
-            None => spellings::qualified(first),
-        };
-        self.list(Entity::Nameless, name, first, reason);
+        self.list(Entity::Nameless, spellings::member_or_qualified(first), first, reason);
     }
 
     pub fn members_of_template(&mut self, template: Cursor<'u>) {

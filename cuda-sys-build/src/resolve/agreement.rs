@@ -15,7 +15,11 @@ pub fn agree(a: &Decl, b: &Decl) -> bool {
         (Kind::Kernel(a), Kind::Kernel(b)) | (Kind::Function(a), Kind::Function(b)) => {
             can_be_one && functions(a, b)
         }
-        (Kind::Instance(a), Kind::Instance(b)) => can_be_one && functions(&a.kernel, &b.kernel),
+        (Kind::Method(a), Kind::Method(b)) => is_same_place && functions(&a.function, &b.function),
+        (Kind::Port(a), Kind::Port(b)) => functions(&a.function, &b.function),
+        (Kind::Instance(a), Kind::Instance(b)) | (Kind::HostInstance(a), Kind::HostInstance(b)) => {
+            can_be_one && functions(&a.function, &b.function)
+        }
         (Kind::Variable(a), Kind::Variable(b)) => variables(a, b, is_same_place),
         (Kind::Constant(a), Kind::Constant(b)) => constants(a, b),
         (Kind::Opaque(_), _) | (_, Kind::Opaque(_)) => true,
@@ -74,7 +78,7 @@ fn variables(a: &Variable, b: &Variable, is_same_place: bool) -> bool {
 
 fn records(a: &Record, b: &Record) -> bool {
     let bases = |a: &Base, b: &Base| a.offset == b.offset && types(&a.ty, &b.ty);
-    (a.extent, a.is_copyable) == (b.extent, b.is_copyable)
+    (a.extent, a.is_copyable, a.is_pinned()) == (b.extent, b.is_copyable, b.is_pinned())
         && each(&a.members, &b.members, members)
         && each(&a.bases, &b.bases, bases)
 }

@@ -1,57 +1,85 @@
-//! Chooses how Rust calls each host function and constructor, or why it cannot.
+//! Chooses how Rust calls each host function, method and constructor, or why it cannot.
 
 use crate::model::{
-    Call, Construction, Constructor, Decl, Function, Kind, Layouts, Linkage, Reason, Role, Shape,
+    Call, Constructor, Decl, Function, Instance, Kind, Layouts, Linkage, Method, Passing, Port,
+    Reason, Returning, Role, Sequence, Tag, Type,
 };
 
 /// `preferred` is for an `extern "C"` function that can be called in both ways.
 pub fn choose(decls: &mut [Decl], layouts: &Layouts, preferred: Call) {
     for decl in decls {
-        match &mut decl.kind {
+        let outcome = match &mut decl.kind {
             // It is there only to be compared with another file's declaration.
-            Kind::Function(function) if decl.role != Role::Listed => function.call = Call::Direct,
-            Kind::Function(function) => match call(function, decl.linkage, layouts, preferred) {
-                Ok(call) => function.call = call,
-                Err(reason) => decl.leave_out(reason),
-            },
-            Kind::Constructor(Constructor { tag, construction })
-                if *construction != Construction::Trivial
-                    && !layouts.traits.get(&tag.id).is_some_and(|traits| traits.is_movable) =>
-            {
-                let cause = "it holds a library's object that may not survive being moved";
-                decl.left_out = Some(Reason::new(cause, Constructor::HELP));
+            Kind::Function(function) if decl.role != Role::Listed => {
+                function.call = Call::Direct;
+                Ok(())
             }
-            _ => {}
-        }
+            Kind::Function(function) if is_direct(function, decl.linkage, layouts, preferred) => {
+                function.call = Call::Direct;
+                Ok(())
+            }
+            Kind::Function(function)
+            | Kind::HostInstance(Instance { function, .. })
+            | Kind::Method(Method { function, .. })
+            | Kind::Port(Port { function, .. }) => through_cpp(function, layouts),
+            Kind::Sequence(sequence) => elements(sequence, layouts),
+            Kind::Constructor(Constructor { tag, .. }) => {
+                decl.left_out = without_default(tag, layouts).or(decl.left_out.take());
+                Ok(())
+            }
+            _ => Ok(()),
+        };
+        outcome.unwrap_or_else(|reason| decl.leave_out(reason));
     }
 }
 
-fn call(
-    function: &Function,
-    linkage: Linkage,
-    layouts: &Layouts,
-    preferred: Call,
-) -> Result<Call, Reason> {
+fn is_direct(function: &Function, linkage: Linkage, layouts: &Layouts, preferred: Call) -> bool {
     let signature = &function.signature;
-    let can_be_direct = linkage == Linkage::External && layouts.is_plain(signature);
-    if can_be_direct && (signature.is_variadic || function.is_c && preferred == Call::Direct) {
-        return Ok(Call::Direct);
-    }
+    let can_be = linkage == Linkage::External && layouts.is_plain(signature);
+    can_be && (signature.is_variadic || function.is_c && preferred == Call::Direct)
+}
+
+fn through_cpp(function: &mut Function, layouts: &Layouts) -> Result<(), Reason> {
+    let signature = &function.signature;
     if signature.is_variadic {
         return Err(Reason::new(
             "C++ cannot pass on its `...`, and Rust cannot call it directly",
             "call it from a C++ function with fixed parameters",
         ));
     }
-    let uncopied = signature.types().into_iter().find(|ty| !layouts.traits_of(ty).is_copy);
-    match uncopied.map(|ty| &ty.shape) {
-        Some(Shape::Record(tag)) => Err(Reason::new(
-            format!(
-                "it takes or returns `{}` by value, which only C++ can copy and destroy",
-                tag.name
-            ),
-            "call it from a C++ function that takes plain data or pointers",
-        )),
-        _ => Ok(Call::ThroughCpp),
+    function.passing = signature.parameters.iter().map(|ty| passing(ty, layouts)).collect();
+    function.returning = match passing(&signature.result, layouts) {
+        Passing::Direct => Returning::Direct,
+        Passing::Data => Returning::Data,
+        Passing::Copied | Passing::Moved => Returning::Boxed,
+    };
+    Ok(())
+}
+
+fn passing(ty: &Type, layouts: &Layouts) -> Passing {
+    match layouts.traits_of(ty) {
+        _ if !ty.is_record() => Passing::Direct,
+        traits if traits.is_copy => Passing::Data,
+        traits if traits.has_copy_constructor => Passing::Copied,
+        _ => Passing::Moved,
     }
+}
+
+fn elements(sequence: &Sequence, layouts: &Layouts) -> Result<(), Reason> {
+    let traits = layouts.traits_of(&sequence.element);
+    if traits.is_copy && traits.is_data {
+        return Ok(());
+    }
+    Err(Reason::new("its elements are not plain data", Sequence::HELP))
+}
+
+/// Rust's `default` returns a value, which safe code may then move.
+fn without_default(tag: &Tag, layouts: &Layouts) -> Option<Reason> {
+    let help = format!(
+        "add `.methods(\"{}\")` in build.rs, and call its `new`, which leaves it where C++ builds it",
+        tag.name
+    );
+    let is_movable = layouts.traits.get(&tag.id).is_some_and(|traits| traits.is_movable);
+    (!is_movable)
+        .then(|| Reason::new("it is or holds an object that may not survive being moved", help))
 }

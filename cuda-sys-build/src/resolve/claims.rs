@@ -2,8 +2,10 @@
 
 use std::collections::HashSet;
 
-use super::identifiers::{self, flatten};
-use crate::model::{Claim, Decl, Entity, Instance, Kind, Rank, Role};
+use super::identifiers;
+use crate::model::{
+    Claim, Decl, Entity, Instance, Kind, Namespace, Rank, Role, flatten, identifier,
+};
 
 pub fn claim(decl: &Decl, runtime_names: &HashSet<String>) -> Claim {
     Claim { name: name(decl), rank: rank(decl, runtime_names), turn: None }
@@ -16,7 +18,9 @@ fn name(decl: &Decl) -> String {
         Kind::Record(record) => identifiers::of_tag(&record.tag),
         Kind::Enum(facts) => identifiers::of_tag(&facts.tag),
         Kind::Opaque(tag) => identifiers::of_tag(tag),
-        Kind::Instance(Instance { template_name, words: Some(words), .. }) => {
+        Kind::Method(method) => identifier(&method.name),
+        Kind::Instance(Instance { template_name, words: Some(words), .. })
+        | Kind::HostInstance(Instance { template_name, words: Some(words), .. }) => {
             flatten(&format!("{template_name} {}", words.join(" ")))
         }
         _ => flatten(&decl.name),
@@ -32,8 +36,10 @@ fn rank(decl: &Decl, runtime_names: &HashSet<String>) -> Rank {
         Entity::Function if runtime_names.contains(&decl.name) => Rank::Later,
         Entity::Macro | Entity::Instance | Entity::ClassTemplate if !decl.is_kept() => Rank::IfFree,
         Entity::Macro if is_echo => Rank::IfFree,
-        Entity::Typedef if decl.role == Role::Mentioned => Rank::IfFree,
+        Entity::Typedef if decl.role != Role::Listed => Rank::IfFree,
         Entity::KernelTemplate | Entity::Instance | Entity::SharedTag => Rank::Later,
+        Entity::Request => Rank::Later,
+        Entity::HostTemplate if decl.namespace() == Namespace::Both => Rank::Later,
         Entity::HostTemplate => Rank::IfFree,
         // If anything else has its name, then that is what host code means.
         Entity::DeviceFunction => Rank::Last,

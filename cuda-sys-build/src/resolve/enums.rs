@@ -1,6 +1,7 @@
 //! Enums whose enumerators Rust has as constants of their own.
 
-use super::identifiers::{self, flatten};
+use super::identifiers;
+use crate::model::flatten;
 use crate::model::{
     Claim, Decl, Entity, Enum, EnumForm, EnumScope, EnumValue, Enumerator, Id, Kind, Scalar,
 };

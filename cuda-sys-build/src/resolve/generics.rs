@@ -48,7 +48,8 @@ impl Chooser<'_> {
                 self.decide(instance.template);
                 let types = instance.arguments.iter().chain(record.types());
                 types.for_each(|ty| self.decide_within(ty));
-                if self.is_generic(record, instance) {
+                if self.is_generic(record, instance) && !self.would_share_methods(record, instance)
+                {
                     let applied = Shape::Applied(instance.template, instance.arguments.clone());
                     self.generics.instances.insert(id, applied.into());
                 }
@@ -98,6 +99,19 @@ impl Chooser<'_> {
                 traits.is_copy
             }
         }
+    }
+
+    /// `Vec<float, 3>` must not lend its methods to a `Vec<float, 4>` that is the same type in Rust.
+    fn would_share_methods(&self, record: &Record, instance: &ClassInstance) -> bool {
+        let rust = RustTypes { layouts: self.layouts, generics: &self.generics };
+        let in_rust = |it: &ClassInstance| {
+            rust.normal(&Shape::Applied(it.template, it.arguments.clone()).into())
+        };
+        let is_twin = |kind: &&Kind| {
+            matches!(kind, Kind::Record(Record { tag, instance_of: Some(other), .. })
+                if *tag != record.tag && in_rust(other) == in_rust(instance))
+        };
+        record.has_methods() && self.kinds.values().any(is_twin)
     }
 
     /// Whether the generic struct, with this instance's arguments, is exactly the instance.

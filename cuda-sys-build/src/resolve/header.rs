@@ -4,10 +4,9 @@
 
 use std::collections::HashMap;
 
-use super::identifiers::identifier;
 use crate::model::{
     Constant, ConstantForm, Decl, Entity, Enum, EnumForm, EnumScope, Family, Id, Kind, Linkage,
-    Rank, Scalar, Type, Value, Variable,
+    Rank, Scalar, Type, Value, Variable, identifier,
 };
 
 /// The unnamed enums, by their ids.

@@ -1,103 +1,113 @@
-//! Lets a kernel template's generic function find the instances that Rust's generics can spell.
+//! Lets a template's generic function find the instances that Rust's generics can spell.
 
 use std::collections::{HashMap, HashSet};
 
 use super::rust_types::RustTypes;
 use crate::model::{
-    Argument, Decl, Family, Id, Implementation, Instance, KernelTemplate, Kind, Library, Scalar,
-    Shape, Type,
+    Argument, Decl, Family, FunctionTemplate, Id, Implementation, Instance, Kind, Library, Scalar,
+    Shape, Signature, Type,
 };
 
 pub fn connect(library: &mut Library) {
     let Library { decls, layouts, generics, implementations, .. } = library;
     let rust = RustTypes { layouts, generics };
-    open_parameters(decls, &rust);
-
-    let kept: HashMap<Id, &Decl> =
-        decls.iter().filter(|decl| decl.is_kept()).map(|decl| (decl.id, decl)).collect();
-    let mut instances: Vec<(&Decl, &Instance)> = Vec::new();
-    for decl in decls.iter().filter(|decl| decl.is_kept()) {
-        if let Kind::Instance(instance) = &decl.kind {
-            instances.push((decl, instance));
-        }
+    let candidates = candidates(decls);
+    for decl in decls.iter_mut().filter(|decl| decl.is_kept()) {
+        let is_kernel = matches!(decl.kind, Kind::KernelTemplate(_));
+        let (Kind::KernelTemplate(template) | Kind::HostTemplate(template)) = &mut decl.kind else {
+            continue;
+        };
+        let instances = candidates.get(&decl.id).map_or(&[][..], Vec::as_slice);
+        let matcher = Matcher { instances, is_kernel, rust: &rust };
+        matcher.open_types(template);
+        implementations.insert(decl.id, matcher.implementations(template));
     }
+}
+
+/// For each template, the instances whose arguments Rust has.
+fn candidates(decls: &[Decl]) -> HashMap<Id, Vec<Implementation>> {
+    let mut kept: Vec<&Decl> = decls.iter().filter(|decl| decl.is_kept()).collect();
+    let ids: HashSet<Id> = kept.iter().map(|decl| decl.id).collect();
     // Of two that are one in Rust, the shorter name wins: `long` over `long long`.
-    instances.sort_by_key(|(decl, _)| decl.name.len());
+    kept.sort_by_key(|decl| decl.name.len());
 
-    let mut taken = HashSet::new();
-    for (decl, instance) in instances {
-        let Some(direct) = implementation(decl.id, instance, &kept, &rust) else { continue };
-        let as_sizes = with_sizes(&direct);
-        for one in [direct, as_sizes] {
-            let arguments = changed(&one.arguments, |ty| rust.normal(ty));
-            if taken.insert((instance.template, arguments)) {
-                implementations.entry(instance.template).or_default().push(one);
-            }
+    let mut candidates: HashMap<Id, Vec<Implementation>> = HashMap::new();
+    for decl in kept {
+        let (Kind::Instance(instance) | Kind::HostInstance(instance)) = &decl.kind else {
+            continue;
+        };
+        let Instance { function, template, arguments: Some(arguments), .. } = instance else {
+            continue;
+        };
+        let mut are_kept = true;
+        for ty in arguments.iter().filter_map(Argument::ty) {
+            ty.visit(&mut |part| are_kept &= part.tag().is_none_or(|tag| ids.contains(&tag.id)));
+        }
+        let (arguments, signature) = (arguments.clone(), function.signature_in_rust());
+        let candidate = Implementation { instance: decl.id, arguments, signature };
+        candidates.entry(*template).or_default().extend(are_kept.then_some(candidate));
+    }
+    candidates
+}
+
+/// Compares one template's signature with those of its instances.
+struct Matcher<'a> {
+    instances: &'a [Implementation],
+    is_kernel: bool,
+    rust: &'a RustTypes<'a>,
+}
+
+impl Matcher<'_> {
+    /// Has the instances state the types that Rust cannot derive, as it cannot a `Span<const T>`.
+    fn open_types(&self, template: &mut FunctionTemplate) {
+        let patterns = template.parameters.iter_mut().map(|parameter| &mut parameter.ty);
+        for (number, pattern) in patterns.chain([&mut template.result]).enumerate() {
+            pattern.take_if(|ty| !self.rust.generics.can_spell(ty) || !self.is_derived(ty, number));
         }
     }
-}
 
-/// Has the instances state each parameter that Rust derives for none of them, as it cannot derive
-/// a `Span<const T>`.
-fn open_parameters(decls: &mut [Decl], rust: &RustTypes) {
-    let mut instances: HashMap<Id, Vec<Instance>> = HashMap::new();
-    for decl in decls.iter().filter(|decl| decl.is_kept()) {
-        if let Kind::Instance(instance @ Instance { arguments: Some(_), .. }) = &decl.kind {
-            instances.entry(instance.template).or_default().push(instance.clone());
+    /// `number` is the place of `pattern` among the signature's types.
+    fn is_derived(&self, pattern: &Type, number: usize) -> bool {
+        let derives = |instance: &Implementation| {
+            let actual = instance.signature.types().get(number).copied();
+            actual.is_some_and(|actual| self.derives(pattern, &instance.arguments, actual))
+        };
+        match self.is_kernel {
+            // A kernel that does not fit still has its plain name.
+            true => self.instances.is_empty() || self.instances.iter().any(derives),
+            // The user has asked for each of these, so each must be found.
+            false => self.instances.iter().all(derives),
         }
     }
-    for decl in decls {
-        let Kind::KernelTemplate(template) = &mut decl.kind else { continue };
-        for (number, parameter) in template.parameters.iter_mut().enumerate() {
-            let is_derived = |ty: &Type, instance: &Instance| {
-                let actual = instance.kernel.signature.parameters.get(number);
-                actual.is_some_and(|it| {
-                    derives(ty, instance.arguments.as_deref().unwrap_or_default(), it, rust)
-                })
-            };
-            parameter.ty.take_if(|ty| {
-                let is_never = instances
-                    .get(&decl.id)
-                    .is_some_and(|all| !all.iter().any(|it| is_derived(ty, it)));
-                is_never || !rust.generics.can_spell(ty)
-            });
-        }
+
+    /// Whether Rust makes `actual` of a template's type `pattern`, given these arguments.
+    fn derives(&self, pattern: &Type, arguments: &[Argument], actual: &Type) -> bool {
+        let types: Vec<Option<&Type>> = arguments.iter().map(Argument::ty).collect();
+        // A host function's instance may come from another template of the same name.
+        self.is_kernel && !pattern.is_dependent() || self.rust.is_instance(actual, pattern, &types)
     }
-}
 
-/// Whether Rust makes `actual` of a template's parameter `pattern`, given these arguments.
-fn derives(pattern: &Type, arguments: &[Argument], actual: &Type, rust: &RustTypes) -> bool {
-    let types: Vec<Option<&Type>> = arguments.iter().map(Argument::ty).collect();
-    !pattern.is_dependent() || rust.is_instance(actual, pattern, &types)
-}
-
-fn implementation(
-    id: Id,
-    instance: &Instance,
-    kept: &HashMap<Id, &Decl>,
-    rust: &RustTypes,
-) -> Option<Implementation> {
-    let Kind::KernelTemplate(template) = &kept.get(&instance.template)?.kind else { return None };
-    let arguments = instance.arguments.clone()?;
-    let mut are_kept = true;
-    for ty in arguments.iter().filter_map(Argument::ty) {
-        ty.visit(&mut |part| are_kept &= part.tag().is_none_or(|tag| kept.contains_key(&tag.id)));
+    fn implementations(&self, template: &FunctionTemplate) -> Vec<Implementation> {
+        let fitting = self.instances.iter().filter(|instance| self.fits(instance, template));
+        let mut taken = HashSet::new();
+        fitting
+            .flat_map(|instance| [instance.clone(), with_sizes(instance)])
+            .filter(|one| taken.insert(changed(&one.arguments, |ty| self.rust.normal(ty))))
+            .collect()
     }
-    let parameters = instance.kernel.signature.parameters.clone();
-    let implementation = Implementation { instance: id, arguments, parameters };
-    (are_kept && fits(&implementation, template, rust)).then_some(implementation)
-}
 
-/// Whether Rust derives the instance's own signature from the template and these arguments.
-fn fits(implementation: &Implementation, template: &KernelTemplate, rust: &RustTypes) -> bool {
-    let Implementation { arguments, parameters, .. } = implementation;
-    let are_types = template.generics.iter().map(|generic| generic.constant.is_none());
-    let patterns = template.parameters.iter().map(|parameter| parameter.ty.as_ref());
-    are_types.eq(arguments.iter().map(|argument| argument.ty().is_some()))
-        && patterns.len() == parameters.len()
-        && patterns
-            .zip(parameters)
-            .all(|(pattern, actual)| pattern.is_none_or(|ty| derives(ty, arguments, actual, rust)))
+    /// Whether Rust derives the instance's own signature from the template and its arguments.
+    fn fits(&self, instance: &Implementation, template: &FunctionTemplate) -> bool {
+        let Implementation { arguments, signature, .. } = instance;
+        let are_types = template.generics.iter().map(|generic| generic.constant.is_none());
+        let patterns =
+            template.parameters.iter().map(|parameter| &parameter.ty).chain([&template.result]);
+        are_types.eq(arguments.iter().map(|argument| argument.ty().is_some()))
+            && template.parameters.len() == signature.parameters.len()
+            && patterns.zip(signature.types()).all(|(pattern, actual)| {
+                pattern.as_ref().is_none_or(|ty| self.derives(ty, arguments, actual))
+            })
+    }
 }
 
 /// An instance does not remember that its `unsigned long` was written `size_t`, so Rust may give
@@ -115,7 +125,11 @@ fn with_sizes(direct: &Implementation) -> Implementation {
     Implementation {
         instance: direct.instance,
         arguments: changed(&direct.arguments, as_size),
-        parameters: direct.parameters.iter().map(as_size).collect(),
+        signature: Signature {
+            parameters: direct.signature.parameters.iter().map(as_size).collect(),
+            result: as_size(&direct.signature.result),
+            ..direct.signature
+        },
     }
 }
 

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use super::identifiers::distinct;
 use super::slots::{self, Draft};
 use crate::model::{
-    Content, Decl, Extent, Id, Kind, Layout, Layouts, Record, Repr, Slot, Traits, Type,
+    Content, Copying, Decl, Extent, Id, Kind, Layout, Layouts, Record, Repr, Slot, Traits, Type,
 };
 
 pub fn lay_out(decls: &[Decl]) -> Layouts {
@@ -90,16 +90,22 @@ fn pad(slots: &mut Vec<Slot>, from: u64, to: u64) {
 /// `parts` are the traits that the record's fields and bases allow.
 fn finish(parts: Traits, record: &Record, repr: Repr) -> Traits {
     // C++ cannot be asked about an anonymous member, but its holder has any destructor of it.
-    let is_copy = parts.is_copy && (!record.has_destructor || record.tag.is_anonymous());
+    let is_copy = parts.is_copy
+        && (!record.has_destructor || record.tag.is_anonymous())
+        && !record.is_pinned();
     Traits {
         is_copy,
         // Rust cannot print a packed field that it cannot copy.
         is_debug: parts.is_debug && (is_copy || !matches!(repr, Repr::Packed(_))),
         // No register takes a large one, whatever its fields are.
         is_plain: record.is_copyable
+            && !record.is_pinned()
             && !record.is_empty
             && (parts.is_plain || record.extent.size > 64),
-        is_movable: parts.is_movable && !record.is_sealed,
+        is_movable: parts.is_movable && !record.is_sealed && !record.is_pinned(),
+        is_data: record.copying == Copying::Bytes,
+        has_copy_constructor: record.copying != Copying::Impossible,
+        has_mutable_part: parts.has_mutable_part || record.has_mutable_field,
         has_repr_align: parts.has_repr_align || matches!(repr, Repr::Aligned(_)),
     }
 }

@@ -2,10 +2,10 @@
 
 use std::collections::HashSet;
 
-use super::identifiers::{Wish, distinct, identifier};
+use super::identifiers::{Wish, distinct};
 use crate::model::{
-    AccessorNames, Bitfield, ClassTemplate, Decl, Entity, Function, KernelTemplate, Kind, Library,
-    Names, Namespace, Shape,
+    AccessorNames, Bitfield, ClassTemplate, Decl, Entity, Id, Instance, Kind, Library, Method,
+    Names, Namespace, Port, Shape, identifier,
 };
 
 pub fn give_out(library: &mut Library) {
@@ -13,8 +13,13 @@ pub fn give_out(library: &mut Library) {
     let globals = Globals::new(decls, names);
     for decl in decls.iter().filter(|decl| decl.is_kept()) {
         let inner = match &decl.kind {
-            Kind::Function(function) if function.has_rust_body() => {
-                bound_parameters(function, &globals)
+            Kind::Function(function) | Kind::HostInstance(Instance { function, .. })
+                if function.has_rust_body() =>
+            {
+                bound_parameters(&function.parameter_names, &globals)
+            }
+            Kind::Method(Method { function, .. }) | Kind::Port(Port { function, .. }) => {
+                bound_parameters(&function.parameter_names, &globals)
             }
             Kind::Enum(facts) => all_distinct(facts.values.iter().map(|value| &value.name)),
             Kind::ClassTemplate(template) => {
@@ -25,17 +30,25 @@ pub fn give_out(library: &mut Library) {
                     .insert(decl.id, template_parameters(decl, generics, names, &globals));
                 template_fields(template)
             }
-            Kind::KernelTemplate(KernelTemplate { generics, parameters }) => {
-                let generics = generics
+            Kind::KernelTemplate(template) | Kind::HostTemplate(template) => {
+                let generics = template
+                    .generics
                     .iter()
                     .map(|it| Generic { name: &it.name, is_type: it.constant.is_none() });
                 names
                     .generics
                     .insert(decl.id, template_parameters(decl, generics, names, &globals));
-                parameters.iter().map(|parameter| declared_parameter(&parameter.name)).collect()
+                let parameters = template.parameters.iter().map(|parameter| &parameter.name);
+                match decl.kind {
+                    Kind::KernelTemplate(_) => {
+                        parameters.map(|name| declared_parameter(name)).collect()
+                    }
+                    _ => bound_template_parameters(parameters, &names.generics[&decl.id], &globals),
+                }
             }
             Kind::Bitfields(bitfields) => {
-                names.accessors.insert(decl.id, accessors(&bitfields.fields));
+                let methods = method_names(bitfields.tag.id, decls, names);
+                names.accessors.insert(decl.id, accessors(&bitfields.fields, methods));
                 continue;
             }
             _ => match decl.function() {
@@ -69,7 +82,10 @@ impl Globals {
             ) || decl.id.entity == Entity::SharedTag
         });
         Self {
-            types: named(|decl| decl.namespace() != Namespace::Values).collect(),
+            types: named(|decl| {
+                ![Namespace::Values, Namespace::Members].contains(&decl.namespace())
+            })
+            .collect(),
             patterns: patterns.chain(["Err", "None", "Ok", "Some"].map(String::from)).collect(),
         }
     }
@@ -84,13 +100,27 @@ fn declared_parameter(name: &str) -> String {
     if name.is_empty() { "_".to_owned() } else { identifier(name) }
 }
 
-fn bound_parameters(function: &Function, globals: &Globals) -> Vec<String> {
+fn bound_parameters(parameters: &[String], globals: &Globals) -> Vec<String> {
+    distinct(parameter_wishes(parameters.iter()), |name| globals.patterns.contains(name))
+}
+
+/// A const generic is a pattern too.
+fn bound_template_parameters<'a>(
+    parameters: impl Iterator<Item = &'a String>,
+    generics: &[String],
+    globals: &Globals,
+) -> Vec<String> {
+    let is_barred =
+        |name: &str| globals.patterns.contains(name) || generics.iter().any(|it| it == name);
+    distinct(parameter_wishes(parameters), is_barred)
+}
+
+fn parameter_wishes<'a>(parameters: impl Iterator<Item = &'a String>) -> Vec<Wish> {
     let wish = |(number, name): (usize, &String)| match name.is_empty() {
         true => Wish::made(format!("argument_{}", number + 1)),
         false => Wish::of(name),
     };
-    let wishes = function.parameter_names.iter().enumerate().map(wish).collect();
-    distinct(wishes, |name| globals.patterns.contains(name))
+    parameters.enumerate().map(wish).collect()
 }
 
 /// The phantoms come last.
@@ -139,9 +169,21 @@ fn template_parameters<'a>(
     distinct(wishes, |name| barred.contains(name))
 }
 
-fn accessors(fields: &[Bitfield]) -> Vec<AccessorNames> {
-    let getters = all_distinct(fields.iter().map(|field| &field.name));
-    let mut taken: HashSet<String> = getters.iter().cloned().collect();
+fn method_names(class: Id, decls: &[Decl], names: &Names) -> HashSet<String> {
+    let methods =
+        decls.iter().filter(|decl| decl.owner == Some(class) && decl.id.entity == Entity::Method);
+    methods
+        .flat_map(|decl| [&names.own, &names.stable].map(|all| all.get(&decl.id)))
+        .flatten()
+        .cloned()
+        .collect()
+}
+
+/// `taken` are the names of the record's methods, which keep theirs.
+fn accessors(fields: &[Bitfield], mut taken: HashSet<String>) -> Vec<AccessorNames> {
+    let wishes = fields.iter().map(|field| Wish::of(&field.name)).collect();
+    let getters = distinct(wishes, |name| taken.contains(name));
+    taken.extend(getters.iter().cloned());
     let mut free = |mut name: String| {
         while !taken.insert(name.clone()) {
             name.push('_');

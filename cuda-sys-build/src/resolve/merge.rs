@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use super::agreement::agree;
-use crate::model::{Body, Decl, Id, Kind, Namespace, Reason, Role, Variable};
+use crate::model::{Body, Decl, Entity, Id, Kind, Namespace, Reason, Role, Variable};
 
 const APART: &str =
     "give each program a `Build` and a library of its own, or rename one of the two";
@@ -60,6 +60,9 @@ impl Group<'_> {
             decl.role = decl.role.max(other.role);
             decl.claim.turn = decl.claim.turn.into_iter().chain(other.claim.turn).min();
             decl.docs.complete(&other.docs);
+            if let (Kind::Record(record), Kind::Record(other)) = (&mut decl.kind, &other.kind) {
+                record.requested_as.extend_from_slice(&other.requested_as);
+            }
         }
         decl.left_out = decl.left_out.or(reason);
         decl
@@ -70,8 +73,12 @@ impl Group<'_> {
         // An unlisted function or variable is there only to be compared.
         let is_spare =
             |decl: &Decl| decl.role == Role::Supporting && decl.namespace() == Namespace::Values;
-        let keys =
-            self.versions.iter().map(|Version { decl, .. }| (is_spare(decl), !decl.is_definition));
+        // A file may lack a type that the arguments of a requested instance name.
+        let has_failed = |decl: &Decl| decl.id.entity == Entity::Request && !decl.is_kept();
+        let keys = self
+            .versions
+            .iter()
+            .map(|Version { decl, .. }| (is_spare(decl), !decl.is_definition, has_failed(decl)));
         keys.enumerate().min_by_key(|(_, key)| *key).expect("a group has a version").0
     }
 
@@ -86,7 +93,7 @@ impl Group<'_> {
 
     fn left_out_elsewhere(&self, chosen: &Decl) -> Option<Reason> {
         // One file's generated code serves for all.
-        if matches!(chosen.kind, Kind::Constructor(_) | Kind::Bitfields(_)) {
+        if matches!(chosen.kind, Kind::Constructor(_) | Kind::Bitfields(_) | Kind::Sequence(_)) {
             return None;
         }
         self.definitions().find_map(|version| version.decl.left_out.clone())

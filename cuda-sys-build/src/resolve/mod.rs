@@ -15,6 +15,7 @@ mod instances;
 mod layout;
 mod local_names;
 mod merge;
+mod method_names;
 mod names;
 mod needs;
 mod programs;
@@ -78,6 +79,7 @@ pub fn library(
     needs::drop_unneeded(&mut library);
 
     library.names = names::give_out(&library.decls, runtime_names);
+    method_names::give_out(&library.decls, &mut library.names);
     local_names::give_out(&mut library);
     // What only comes along, such as a type of the C++ library, goes last.
     library

@@ -5,8 +5,7 @@
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
-use super::identifiers;
-use crate::model::{Decl, Entity, Id, Kind, Names, Namespace, Rank};
+use crate::model::{Decl, Entity, Id, Kind, Names, Namespace, Rank, with_parameters};
 
 /// A declaration that may go without a name must not hide these.
 const PRELUDE: [&str; 28] = [
@@ -64,15 +63,19 @@ impl Taken {
 
 /// `runtime` are the names that `use cuda_sys::*` brings.
 pub fn give_out(decls: &[Decl], runtime: &HashSet<String>) -> Names {
-    let mut named: Vec<&Decl> =
-        decls.iter().filter(|decl| decl.namespace() != Namespace::Neither).collect();
+    let mut named: Vec<&Decl> = decls.iter().filter(|decl| decl.namespace().is_global()).collect();
     named.sort_by_key(|decl| (decl.claim.rank, decl.claim.turn.unwrap_or(u64::MAX)));
     let wanted: HashMap<Id, &str> = named.iter().map(|decl| (decl.id, &*decl.claim.name)).collect();
     let mut by_strength = named.clone();
     by_strength.sort_by_cached_key(|decl| strength(decl, &wanted));
 
+    let mut stable = stable_names(decls, runtime);
+    // Asking for `larger<float>` must not change what `larger_float` means beside a `larger(float)`.
+    let is_an_overloads = |decl: &Decl| {
+        decl.id.entity == Entity::Request && stable.values().any(|name| *name == decl.claim.name)
+    };
     let (mut taken, mut own) = (Taken::default(), HashMap::new());
-    for decl in by_strength {
+    for decl in by_strength.into_iter().filter(|decl| !is_an_overloads(decl)) {
         if !is_barred(decl, runtime) && taken.take(&decl.claim.name, decl.namespace()) {
             own.insert(decl.id, decl.claim.name.clone());
         }
@@ -83,7 +86,6 @@ pub fn give_out(decls: &[Decl], runtime: &HashSet<String>) -> Names {
             numbered.find(|name| taken.take(name, decl.namespace())).expect("numbers do not end")
         });
     }
-    let mut stable = stable_names(decls, runtime);
     stable.retain(|_, name| !runtime.contains(name) && taken.take(name, Namespace::Both));
 
     let shared: BTreeSet<&String> = own.values().filter(|name| runtime.contains(*name)).collect();
@@ -138,18 +140,18 @@ fn stable_names(decls: &[Decl], runtime: &HashSet<String>) -> HashMap<Id, String
         Entity::Instance,
     ];
     let callable = decls.iter().filter(|decl| CALLABLE.contains(&decl.id.entity));
-    let overloads = counts(callable.map(|decl| &decl.name));
-    let stable = decls.iter().filter_map(|decl| {
+    let overloads = counts(callable.clone().map(|decl| &decl.name));
+    let stable = callable.filter_map(|decl| {
         let parameters = decl.overload.as_ref()?;
         let is_overloaded = overloads[&decl.name] > 1 || runtime.contains(&decl.name);
-        is_overloaded.then(|| (decl.id, identifiers::with_parameters(&decl.name, parameters)))
+        is_overloaded.then(|| (decl.id, with_parameters(&decl.name, parameters)))
     });
     let stable: Vec<(Id, String)> = stable.collect();
     let uses = counts(stable.iter().map(|(_, name)| name));
     stable.iter().filter(|(_, name)| uses[name] == 1).cloned().collect()
 }
 
-fn counts<'a>(names: impl Iterator<Item = &'a String>) -> HashMap<&'a String, usize> {
+pub fn counts<'a>(names: impl Iterator<Item = &'a String>) -> HashMap<&'a String, usize> {
     let mut counts = HashMap::new();
     names.for_each(|name| *counts.entry(name).or_default() += 1);
     counts

@@ -4,7 +4,7 @@
 use std::collections::{HashMap, HashSet};
 
 use crate::model::{
-    Argument, ClassTemplate, Decl, Entity, Id, Library, Namespace, Rank, Reason, Role, Shape, Type,
+    Argument, ClassTemplate, Decl, Entity, Id, Library, Rank, Reason, Role, Shape, Type,
 };
 
 /// What needs a declaration that is left out is left out too, and names the first cause.
@@ -65,7 +65,7 @@ fn needed(library: &Library) -> HashSet<Id> {
             pending.extend(decl.needs());
             mentioned_by_generics(decl, library, &mut pending);
         }
-        let stays = |part: &&Decl| decl.is_kept() || part.namespace() != Namespace::Neither;
+        let stays = |part: &&Decl| decl.is_kept() || part.namespace().is_global();
         pending.extend(parts.remove(&id).into_iter().flatten().filter(stays).map(|part| part.id));
     }
     needed

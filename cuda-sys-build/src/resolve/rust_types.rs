@@ -1,6 +1,8 @@
 //! Which C++ types are one type in Rust, as `long` and `long long` or `T &` and `T *` are.
 
-use crate::model::{Family, Generics, Layouts, Qualifiers, Scalar, Shape, Signature, Type};
+use crate::model::{
+    Family, Generics, Indirection, Layouts, Qualifiers, Scalar, Shape, Signature, Type,
+};
 
 pub struct RustTypes<'a> {
     pub layouts: &'a Layouts,
@@ -18,6 +20,9 @@ impl RustTypes<'_> {
             Shape::Scalar(scalar) => Scalar::integer(scalar.bytes, scalar.is_signed).into(),
             Shape::Size(scalar) => {
                 Shape::Size(Scalar::integer(scalar.bytes, scalar.is_signed)).into()
+            }
+            Shape::Pointer(Indirection::Owner, target) => {
+                Shape::Pointer(Indirection::Owner, Box::new(self.normal(target))).into()
             }
             Shape::Pointer(_, target) if matches!(target.shape, Shape::Function(_)) => {
                 self.normal(target)

@@ -12,12 +12,16 @@ mod flags;
 #[path = "../../build/generator.rs"]
 mod generator;
 mod guide;
+mod host_templates;
 mod incremental;
 mod kernels;
 mod libraries;
 mod like_nvcc;
 mod linking;
+mod methods;
 mod names;
+mod objects;
+mod ported;
 mod property;
 mod records;
 mod remedies;

@@ -81,7 +81,13 @@ impl<'u> Cursor<'u> {
         is_inline: clang_Cursor_isFunctionInlined -> bool;
         is_inline_namespace: clang_Cursor_isInlineNamespace -> bool;
         is_default_constructor: clang_CXXConstructor_isDefaultConstructor -> bool;
+        is_copy_constructor: clang_CXXConstructor_isCopyConstructor -> bool;
+        is_move_constructor: clang_CXXConstructor_isMoveConstructor -> bool;
         is_virtual: clang_CXXMethod_isVirtual -> bool;
+        is_static: clang_CXXMethod_isStatic -> bool;
+        is_const: clang_CXXMethod_isConst -> bool;
+        is_abstract: clang_CXXRecord_isAbstract -> bool;
+        is_mutable: clang_CXXField_isMutable -> bool;
         bit_offset: clang_Cursor_getOffsetOfField -> Option<u64>;
         bit_width: clang_getFieldDeclBitWidth -> Option<u32>;
         template_argument_count: clang_Cursor_getNumTemplateArguments -> Option<u32>;
@@ -157,6 +163,21 @@ impl<'u> Cursor<'u> {
         (0..count)
             .map(|index| unsafe { clang_Cursor_getArgument(self.0, index) }.convert())
             .collect()
+    }
+
+    /// Of a function or of a function template.
+    pub fn any_parameters(self) -> Vec<Self> {
+        match self.kind() {
+            CXCursor_FunctionTemplate => self.children_of(&[CXCursor_ParmDecl]),
+            _ => self.parameters(),
+        }
+    }
+
+    /// The declarations that a `using` declaration brings.
+    pub fn brought(self) -> Vec<Self> {
+        let Some(set) = self.referenced() else { return Vec::new() };
+        let count = unsafe { clang_getNumOverloadedDecls(set.0) };
+        (0..count).map(|index| unsafe { clang_getOverloadedDecl(set.0, index) }.convert()).collect()
     }
 
     /// One template argument of a function's instance, if it is a type.
@@ -266,6 +287,7 @@ impl<'u> Ty<'u> {
         is_variadic: clang_isFunctionTypeVariadic -> bool;
         is_pod: clang_isPODType -> bool;
         convention: clang_getFunctionTypeCallingConv -> c_int;
+        reference_qualifier: clang_Type_getCXXRefQualifier -> c_int;
         exception_kind: clang_getExceptionSpecificationType -> c_int;
     }
 

@@ -2,23 +2,20 @@
 //! `-std`.
 
 use super::types::{self, describe};
-use super::{Check, Form, glue};
+use super::{Check, Form, glue, ports};
 use crate::model::{
-    Alias, Call, Constant, Decl, Enum, Extent, Family, Field, Glue, Kind, Linkage, Member, Reach,
-    Record, Role, Shape, Signature, Tag, Type, Value,
+    Alias, Call, Constant, Decl, Enum, Extent, Family, Field, Glue, Kind, Linkage, Member, Port,
+    Reach, Record, Role, Shape, Signature, Tag, Type, Value,
 };
 
 pub fn checks(decl: &Decl) -> Vec<Check> {
     match &decl.kind {
         _ if !decl.is_kept() => Vec::new(),
         Kind::Function(function) => {
-            let fact =
-                format!("that its type is `{}`", types::describe_function(&function.signature));
-            let has_type =
-                assert(fact, same(&type_of(&decl.name), &spell_function(&function.signature)));
             let call = (function.call == Call::ThroughCpp).then(|| call(decl, &function.signature));
-            [has_type].into_iter().chain(call).collect()
+            [signature(decl, &function.signature)].into_iter().chain(call).collect()
         }
+        Kind::Port(facts) => vec![signature(decl, &facts.function.signature), port(decl, facts)],
         Kind::Variable(variable) => {
             let fact = format!("that its type is `{}`", describe(&variable.ty));
             let has_type = assert(fact, same(&type_of(&decl.name), &spell(&variable.ty)));
@@ -97,6 +94,11 @@ fn spell_function(signature: &Signature) -> String {
 
 fn or_void(parameters: String) -> String {
     if parameters.is_empty() { "void".to_owned() } else { parameters }
+}
+
+fn signature(decl: &Decl, signature: &Signature) -> Check {
+    let fact = format!("that its type is `{}`", types::describe_function(signature));
+    assert(fact, same(&type_of(&decl.name), &spell_function(signature)))
 }
 
 fn has_text(text: &str, bytes: &[u8]) -> String {
@@ -193,7 +195,7 @@ fn field(holder: &Tag, Field { name, ty, offset, extent, .. }: &Field) -> Vec<Ch
     checks
 }
 
-/// As `glue::call`.
+/// As `calls::function`.
 fn call(decl: &Decl, signature: &Signature) -> Check {
     let (mut parameters, mut arguments) = (Vec::new(), Vec::new());
     for (number, ty) in signature.parameters.iter().enumerate() {
@@ -223,6 +225,34 @@ fn call(decl: &Decl, signature: &Signature) -> Check {
     let code =
         if decl.linkage == Linkage::Inline && decl.is_definition { emitted + &code } else { code };
     Check::new(Form::Code, "that the host can call it", code)
+}
+
+/// As `ports::definition`.
+fn port(decl: &Decl, Port { function, .. }: &Port) -> Check {
+    let (mut own, mut passed, mut arguments) = (Vec::new(), Vec::new(), Vec::new());
+    for (number, (ty, passing)) in function.parameters().enumerate() {
+        own.push(format!("{} cuda_sys_{number}", spell(ty)));
+        passed.push(spell(&passing.type_in_glue(ty)));
+        arguments.push(format!("{}cuda_sys_{number}", if ty.is_record() { "&" } else { "" }));
+    }
+    let (symbol, result) = (&function.symbol, &function.signature.result);
+    if result.is_record() {
+        passed.push("void *".to_owned());
+        arguments.push("(void *)&cuda_sys_out".to_owned());
+    }
+    let (call, ty) = (format!("{symbol}({})", arguments.join(", ")), spell(result));
+    let (rust_result, body) = match result {
+        _ if result.is_record() => {
+            ("void", format!("{ty} cuda_sys_out; {call}; return cuda_sys_out;"))
+        }
+        _ if result.is_void() => ("void", format!("{call};")),
+        _ => (&*ty, format!("return {call};")),
+    };
+    let [own, passed] = [own, passed].map(|list| or_void(list.join(", ")));
+    let (attribute, name) = (ports::attribute(decl), &decl.name);
+    let code =
+        format!("{rust_result} {symbol}({passed}); {attribute} {ty} ({name})({own}) {{ {body} }}");
+    Check::new(Form::Code, ports::FACT, code)
 }
 
 fn address(variable: &Decl) -> Check {

@@ -4,22 +4,25 @@
 //! pass does not know that name, the whole declaration is the host's alone.
 
 use super::types::{self, describe, spell};
-use super::{Check, Form, WithoutType, glue};
+use super::{Check, Form, WithoutType, calls, glue, ports};
 use crate::model::{
-    Alias, Base, Bitfield, Call, Constant, Construction, Constructor, Decl, Enum, Extent, Field,
-    Kind, Member, Reach, Record, Rename, Role, Signature, Tag, Type, Value, Variable,
+    Alias, Base, Bitfield, Call, Constant, Construction, Constructor, Copying, Decl, Enum, Extent,
+    Field, Instance, Kind, Member, Method, Port, Reach, Record, Rename, Role, Signature, Tag, Type,
+    Value, Variable,
 };
 
 pub fn checks(decl: &Decl) -> Vec<Check> {
     match &decl.kind {
         _ if !decl.is_kept() => Vec::new(),
         Kind::Kernel(function) => vec![kernel(decl, &function.signature)],
-        Kind::Instance(instance) => vec![kernel(decl, &instance.kernel.signature)],
-        Kind::Function(function) => {
-            let call =
-                (function.call == Call::ThroughCpp).then(|| glue::call(decl, &function.signature));
+        Kind::Instance(instance) => vec![kernel(decl, &instance.function.signature)],
+        Kind::Function(function) | Kind::HostInstance(Instance { function, .. }) => {
+            let call = (function.call == Call::ThroughCpp).then(|| calls::function(decl, function));
             [signature(decl, &function.signature)].into_iter().chain(call).collect()
         }
+        Kind::Method(facts) => method(decl, facts),
+        Kind::Sequence(facts) => vec![glue::sequence(decl, facts)],
+        Kind::Port(facts) => port(decl, facts),
         Kind::Request => vec![glue::request(decl)],
         Kind::Variable(facts) => {
             let address = (decl.role == Role::Listed).then(|| glue::address(decl));
@@ -39,7 +42,10 @@ pub fn checks(decl: &Decl) -> Vec<Check> {
         Kind::Alias(facts) => alias(facts),
         Kind::Rename(facts) => vec![rename(facts)],
         // A template is confirmed through its instances, and an enumerator through its enum.
-        Kind::KernelTemplate(_) | Kind::ClassTemplate(_) | Kind::Enumerator(_) => Vec::new(),
+        Kind::KernelTemplate(_)
+        | Kind::HostTemplate(_)
+        | Kind::ClassTemplate(_)
+        | Kind::Enumerator(_) => Vec::new(),
         Kind::Opaque(_) | Kind::Runner | Kind::Unread(_) => Vec::new(),
     }
 }
@@ -54,12 +60,30 @@ fn signature(decl: &Decl, signature: &Signature) -> Check {
         let code = same("decltype(::main)", &types::spell_function(signature));
         return Check::assert(Reach::Open, "its parameters", code);
     }
+    has_signature(&calls::overload(decl, signature), signature)
+}
+
+/// `address` compiles only if an overload has the signature.
+fn has_signature(address: &str, signature: &Signature) -> Check {
     let fact = format!("that its type is `{}`", types::describe_function(signature));
-    Check::assert(Reach::Open, fact, format!("sizeof({}) != 0", glue::overload(decl, signature)))
+    Check::assert(Reach::Open, fact, format!("sizeof({address}) != 0"))
 }
 
 fn kernel(decl: &Decl, facts: &Signature) -> Check {
     Check { without_type: WithoutType::Refuse, ..signature(decl, facts) }
+}
+
+/// A constructor has no address whose type could be checked, but the call converts nothing wrongly.
+fn method(decl: &Decl, facts: &Method) -> Vec<Check> {
+    let has_type = calls::method_overload(facts)
+        .map(|address| has_signature(&address, &facts.function.signature));
+    has_type.into_iter().chain([calls::method(decl, facts)]).collect()
+}
+
+/// A definition of another type would be an error for a method, but a new overload for a function.
+fn port(decl: &Decl, facts: &Port) -> Vec<Check> {
+    let has_type = (!facts.is_method).then(|| signature(decl, &facts.function.signature));
+    has_type.into_iter().chain([ports::definition(decl, facts)]).collect()
 }
 
 fn variable(decl: &Decl, facts: &Variable) -> Check {
@@ -174,6 +198,10 @@ fn record(facts: &Record) -> Vec<Check> {
     if facts.is_copyable && !tag.is_anonymous() {
         let code = format!("__is_trivially_copyable({})", tag.spelling());
         checks.push(Check::assert(tag.reach(), "that it can be copied as bytes", code));
+    }
+    if facts.has_methods() && facts.copying == Copying::Bytes {
+        let code = format!("__is_trivially_constructible({0}, {0} const &)", tag.spelling());
+        checks.push(Check::assert(tag.reach(), "that it is plain data", code));
     }
     for member in &facts.members {
         match member {

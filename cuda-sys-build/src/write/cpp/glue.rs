@@ -1,51 +1,9 @@
-//! The `extern "C"` functions through which Rust reaches what only C++ can.
+//! The `extern "C"` functions through which Rust reaches data that only C++ can.
 
-use super::types::{self, spell};
+use super::calls::{deleter, guarded};
+use super::types::spell;
 use super::{Check, Form};
-use crate::model::{Bitfields, Decl, Glue, Signature, Tag, Type};
-
-/// The address of the overload of `decl` that has this signature.
-pub fn overload(decl: &Decl, signature: &Signature) -> String {
-    format!("static_cast<{} *>(&::{})", types::spell_function(signature), decl.name)
-}
-
-/// Runs `statement`, and aborts with a message if it throws.
-fn guarded(decl: &Decl, statement: &str) -> String {
-    format!("CUDA_SYS_CALL_({}, {statement})", types::string(decl.name.as_bytes()))
-}
-
-/// Takes each record by pointer, and builds one that is the result where a last parameter points.
-pub fn call(decl: &Decl, signature: &Signature) -> Check {
-    let (mut parameters, mut arguments) = (Vec::new(), Vec::new());
-    for (number, ty) in signature.parameters.iter().enumerate() {
-        let (name, spelled) = (format!("cuda_sys_{number}"), spell(ty));
-        if ty.is_record() {
-            parameters.push(format!("{spelled} *{name}"));
-            arguments.push(format!("*{name}"));
-        } else {
-            parameters.push(format!("{spelled} {name}"));
-            arguments.push(format!("static_cast<{spelled}>({name})"));
-        }
-    }
-
-    let symbol = decl.glue(Glue::Entry);
-    let (mut callee, mut code) = (overload(decl, signature), String::new());
-    if decl.is_main() {
-        // C++ may not call `main`. The symbol is renamed with all the others.
-        callee = format!("{symbol}_main");
-        code = format!("extern \"C\" int {callee}({}) __asm__(\"main\"); ", parameters.join(", "));
-    }
-    let call = format!("{callee}({})", arguments.join(", "));
-    let (mut result, mut statement) = (spell(&signature.result), format!("return {call}"));
-    if signature.result.is_record() {
-        statement = format!("CUDA_SYS_NEW_(cuda_sys_out) {result}({call})");
-        result = "void".to_owned();
-        parameters.push("void *cuda_sys_out".to_owned());
-    }
-    let (parameters, body) = (parameters.join(", "), guarded(decl, &statement));
-    code += &format!("extern \"C\" {result} {symbol}({parameters}) {{ {body} }}");
-    Check::new(Form::Code, "that the host can call it", code)
-}
+use crate::model::{Bitfields, Decl, Glue, Sequence, Tag, Type};
 
 pub fn construct(decl: &Decl, tag: &Tag) -> Check {
     let body = guarded(decl, &format!("CUDA_SYS_NEW_(cuda_sys_out) {}()", tag.spelling()));
@@ -69,6 +27,34 @@ pub fn request(decl: &Decl) -> Check {
         "this instance",
         format!("extern \"C\" {{ void *{symbol} = (void *)&::{instance}; }}"),
     )
+}
+
+/// Makes an empty one, destroys it, finds its elements and replaces them.
+pub fn sequence(decl: &Decl, Sequence { tag, element, .. }: &Sequence) -> Check {
+    let (ty, element) = (tag.spelling(), format!("{} const *", spell(element)));
+    let [new, elements, assign] =
+        [Glue::Entry, Glue::Elements, Glue::Assign].map(|it| decl.glue(it));
+    let this = format!("{ty} *cuda_sys_0");
+    // The new elements may be some of the old ones, and need not be assignable.
+    let replace = format!("{ty}(cuda_sys_1, cuda_sys_1 + cuda_sys_2).swap(*cuda_sys_0)");
+    let code = [
+        format!(
+            "extern \"C\" {ty} *{new}() {{ {} }}",
+            guarded(decl, &format!("return ::new {ty}()"))
+        ),
+        deleter(decl, &ty),
+        format!(
+            "extern \"C\" {element} {elements}({this}, ::cuda_sys::_Size *cuda_sys_1) \
+            {{ *cuda_sys_1 = cuda_sys_0->size(); return cuda_sys_0->data(); }}"
+        ),
+        format!(
+            "extern \"C\" void {assign}({this}, {element} cuda_sys_1, ::cuda_sys::_Size cuda_sys_2) {{ {} }}",
+            guarded(decl, &replace)
+        ),
+    ];
+    // No device pass needs to spend time on the library's templates.
+    let code = format!("#ifndef __CUDA_ARCH__\n{}\n#endif", code.join("\n"));
+    Check::new(Form::Code, "that the host can reach its elements", code)
 }
 
 /// These are the same in C, but for the `linkage` before each and the way to `spell` a type.

@@ -1,12 +1,15 @@
 //! The C++ that comes before and after the user's file.
 //!
-//! `checks` lists what nvcc must confirm for a declaration, `glue` the functions through which Rust
-//! reaches it, and `listing` puts all of a file's together. `c` does the first two for a C file.
+//! `checks` lists what nvcc must confirm for a declaration. Among those are the functions through
+//! which Rust calls it (`calls`) or reaches its data (`glue`), and through which it calls Rust
+//! (`ports`). `c` does the same for a C file, and `listing` puts all of a file's together.
 
 mod c;
+mod calls;
 mod checks;
 mod glue;
 mod listing;
+mod ports;
 #[cfg(test)]
 mod tests;
 mod types;

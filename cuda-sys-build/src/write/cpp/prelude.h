@@ -48,6 +48,13 @@ template <class _CsT> constexpr _CsT _Copy(const _CsT &__value) { return __value
 template <class _CsT> _CsT *_Pointer(_CsT *);
 template <class _CsT> void *_Address(_CsT &__variable) { return (void *)&(const volatile char &)__variable; }
 
+// A pointer to a method of this function type.
+template <class _CsClass, class _CsFunction> using _Member = _CsFunction _CsClass::*;
+
+// The result of a ported function: room for Rust to write it to, or the object that Rust has made.
+template <class _CsT> union _Room { _CsT _Value; _Room() {} ~_Room() {} };
+template <class _CsT> struct _Owner { _CsT *_Object; ~_Owner() { ::delete _Object; } };
+
 // Where an object is to be constructed.
 struct _At { void *_Address; };
 
@@ -55,6 +62,12 @@ struct _At { void *_Address; };
 
 inline void *operator new(::cuda_sys::_Size, ::cuda_sys::_At __at) noexcept { return __at._Address; }
 #define CUDA_SYS_NEW_(address) ::new (::cuda_sys::_At{address})
+
+#ifdef __cpp_aligned_new
+#define CUDA_SYS_CAN_NEW_(...) static_assert(true, "")
+#else
+#define CUDA_SYS_CAN_NEW_(...) static_assert(alignof(__VA_ARGS__) <= 16, "new aligns it only from C++17")
+#endif
 
 #if defined(__cpp_exceptions) || defined(_CPPUNWIND)
 // Rust cannot catch a C++ exception, and would abort without its message.

@@ -76,6 +76,7 @@ fn sign(indirection: Indirection) -> &'static str {
         Indirection::Pointer => "*",
         Indirection::Reference => "&",
         Indirection::RvalueReference => "&&",
+        Indirection::Owner => unreachable!("only Rust has it"),
     }
 }
 

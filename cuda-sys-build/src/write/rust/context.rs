@@ -1,6 +1,6 @@
 //! What every part of the Rust writer looks up.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::collections::{BTreeSet, HashMap, HashSet};
 
 use super::Linking;
@@ -17,14 +17,25 @@ pub struct Context<'a> {
     decls: HashMap<Id, &'a Decl>,
     /// The names that the library's items and its templates' parameters have.
     taken: HashSet<&'a str>,
+    /// Each class's methods, in their order.
+    methods: HashMap<Id, Vec<&'a Decl>>,
     imports: RefCell<BTreeSet<String>>,
+    uses_objects: Cell<bool>,
 }
 
 impl<'a> Context<'a> {
     pub fn new(library: &'a Library, linking: &'a Linking<'a>) -> Self {
         let names = &library.names;
         let items = names.own.values().chain(names.stable.values());
+        let mut methods: HashMap<Id, Vec<&Decl>> = HashMap::new();
+        for decl in &library.decls {
+            if let Kind::Method(method) = &decl.kind {
+                methods.entry(method.class.id).or_default().push(decl);
+            }
+        }
         Self {
+            methods,
+            uses_objects: Cell::new(false),
             library,
             linking,
             decls: library.decls.iter().map(|decl| (decl.id, decl)).collect(),
@@ -37,14 +48,22 @@ impl<'a> Context<'a> {
         self.decls[&id]
     }
 
-    /// The part of a record that has this entity, if there is one.
+    /// The part of a record or a function that has this entity, if there is one.
     pub fn part(&self, record: Id, entity: Entity) -> Option<&'a Decl> {
         self.decls.get(&Id::new(entity, record)).copied()
     }
 
-    /// False for a declaration that has no name, and is no record's `Default` either.
+    pub fn methods(&self, class: Id) -> &[&'a Decl] {
+        self.methods.get(&class).map_or(&[], Vec::as_slice)
+    }
+
+    /// Whether the declaration is written by itself. Most of a record's parts go with the record.
     pub fn is_written(&self, decl: &Decl) -> bool {
-        self.library.names.own.contains_key(&decl.id) || matches!(decl.kind, Kind::Constructor(_))
+        match decl.kind {
+            Kind::Constructor(_) | Kind::Port(_) => true,
+            Kind::Method(_) => false,
+            _ => self.library.names.own.contains_key(&decl.id),
+        }
     }
 
     pub fn name(&self, id: Id) -> &'a str {
@@ -66,6 +85,17 @@ impl<'a> Context<'a> {
             self.imports.borrow_mut().insert(path.to_owned());
         }
         name.to_owned()
+    }
+
+    /// How to write an item of `support/objects.rs`, such as `CppBox`.
+    pub fn object_item(&self, name: &str) -> String {
+        self.uses_objects.set(true);
+        if self.taken.contains(name) { format!("__objects::{name}") } else { name.to_owned() }
+    }
+
+    /// Whether `object_item` has been called.
+    pub fn uses_objects(&self) -> bool {
+        self.uses_objects.get()
     }
 
     /// The paths that `path` has shortened.

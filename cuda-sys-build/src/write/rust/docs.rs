@@ -27,6 +27,7 @@ impl<'p> Writer<'p> {
     pub fn of_item(cx: &Context, decl: &Decl, note: &str, page: &'p mut Page) -> Self {
         let mut writer = Self::new(&decl.docs, page);
         decl.docs.of_macro.iter().for_each(|text| writer.macro_warnings(decl, text));
+        writer.default_arguments(cx, decl);
         let mut origin = match cx.library.names.own.get(&decl.id) {
             Some(name)
                 if *name != decl.claim.name || cx.library.names.stable.contains_key(&decl.id) =>
@@ -42,6 +43,21 @@ impl<'p> Writer<'p> {
         }
         writer.prose(&format!("{note} {origin}"));
         writer
+    }
+
+    fn default_arguments(&mut self, cx: &Context, decl: &Decl) {
+        let names = cx.library.names.inner.get(&decl.id);
+        let one = |(number, text): (&usize, &String)| match names.and_then(|all| all.get(*number)) {
+            Some(name) if name != "_" => code(&format!("{name} = {text}")),
+            _ => format!("{} for parameter {}", code(text), number + 1),
+        };
+        let all: Vec<String> = decl.docs.defaults.iter().map(one).collect();
+        if !all.is_empty() {
+            self.prose(&format!(
+                "Default arguments in C++, which Rust must pass: {}.",
+                all.join(", ")
+            ));
+        }
     }
 
     fn separate(&mut self) {

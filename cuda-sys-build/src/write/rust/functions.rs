@@ -3,11 +3,10 @@
 use super::context::Context;
 use super::page::Page;
 use super::sections::Sections;
-use super::{docs, types};
+use super::{calls, docs, types};
 use crate::model::{Call, Decl, Export, Function, Glue, RUNNER_SYMBOL, Signature, Variable};
 
 const KERNEL: &str = "A kernel, for `launch!`. Calling it launches nothing.";
-const SAFETY: &str = "The arguments must be valid for the C++ function.";
 
 /// An item of an `extern` block.
 struct Foreign<'a> {
@@ -76,51 +75,29 @@ pub fn kernel(cx: &Context, decl: &Decl, kernel: &Function, out: &mut Sections) 
 }
 
 pub fn host_function(cx: &Context, decl: &Decl, function: &Function, out: &mut Sections) {
+    let note = calls::note(cx, decl, function);
     if function.has_rust_body() {
-        wrapper(cx, decl, &function.signature, out.item());
-        wrapped(cx, decl, &function.signature, out.glue_function());
+        wrapper(cx, decl, function, &note, out.item());
+        calls::declare(cx, decl, function, None, out);
         return stable_name(cx, decl, out);
     }
     let symbol = match function.call {
         Call::Direct => function.symbol.clone(),
         Call::ThroughCpp => decl.glue(Glue::Entry),
     };
-    Foreign::function(cx, decl, &function.signature, &symbol).write(cx, decl, out);
+    let item = Foreign::function(cx, decl, &function.signature_in_rust(), &symbol);
+    Foreign { note: &note, ..item }.write(cx, decl, out);
 }
 
-/// Passes records to the generated C++ by pointer.
-fn wrapper(cx: &Context, decl: &Decl, signature: &Signature, page: &mut Page) {
-    let (mut parameters, mut arguments) = (Vec::new(), Vec::new());
-    for (name, ty) in cx.inner_names(decl.id).iter().zip(&signature.parameters) {
-        let is_record = ty.is_record();
-        parameters.push(format!("{}{name}: {}", if is_record { "mut " } else { "" }, cx.ty(ty)));
-        arguments.push(if is_record { format!("&raw mut {name}") } else { name.clone() });
-    }
-    docs::Writer::of_item(cx, decl, "", page).safety(SAFETY);
+fn wrapper(cx: &Context, decl: &Decl, function: &Function, note: &str, page: &mut Page) {
+    docs::Writer::of_item(cx, decl, note, page).safety(calls::SAFETY);
     page.line("#[inline]");
     let head = format!("pub unsafe extern \"C\" fn {}(", cx.name(decl.id));
-    page.list(&head, &parameters, &format!("){} {{", cx.result(signature)));
+    let result = cx.result(&function.signature_in_rust());
+    page.list(&head, &calls::parameters(cx, decl, function), &format!("){result} {{"));
     page.indent();
-    let callee = format!("__glue::{}(", decl.glue(Glue::Entry));
-    if signature.result.is_record() {
-        page.line(&format!("let mut __result = {}::zeroed();", cx.path("core::mem::MaybeUninit")));
-        arguments.push("__result.as_mut_ptr()".to_owned());
-        page.list(&callee, &arguments, ");");
-        page.line("__result.assume_init()");
-    } else {
-        page.list(&callee, &arguments, ")");
-    }
+    calls::call(cx, decl, function, calls::arguments(cx, decl, function), page);
     page.close();
-}
-
-/// Declares the generated C++ that `wrapper` calls.
-fn wrapped(cx: &Context, decl: &Decl, signature: &Signature, page: &mut Page) {
-    let out = signature.result.is_record().then_some(&signature.result);
-    let types = signature.parameters.iter().chain(out);
-    let types =
-        types.map(|ty| if ty.is_record() { format!("*mut {}", cx.ty(ty)) } else { cx.ty(ty) });
-    let result = if out.is_some() { String::new() } else { cx.result(signature) };
-    glue_function(cx, decl, Glue::Entry, &types.collect::<Vec<_>>(), &result, page);
 }
 
 /// Declares a generated C++ function in `__glue`, where its symbol is its name.

@@ -5,8 +5,10 @@ use std::collections::HashMap;
 use super::context::Context;
 use super::page::Page;
 use super::sections::Sections;
-use super::{docs, functions};
-use crate::model::{Decl, Kind, Library, Namespace, Reason};
+use super::{docs, functions, ports};
+use crate::model::{Decl, Entity, Kind, Library, Namespace, Reason};
+
+const NO_BODY: &str = "{ ::core::unreachable!() }";
 
 /// The declarations that are left out, under their reasons.
 pub fn list(library: &Library, page: &mut Page) {
@@ -34,9 +36,7 @@ pub fn list(library: &Library, page: &mut Page) {
 
 /// Compiles while it is unused. Any use fails its bound, and rustc then prints the reason.
 pub fn placeholder(cx: &Context, decl: &Decl, reason: &Reason, out: &mut Sections) {
-    let marker = format!("__LeftOut{}", out.next_placeholder());
-    marker_trait(decl, reason, &marker, out.appendix());
-    let bound = format!("where for<'a> &'a (): {marker}");
+    let bound = failing_bound(decl, reason, out);
     let page = out.appendix();
     if let Kind::Constructor(constructor) = &decl.kind {
         return default(cx, decl, reason, cx.name(constructor.tag.id), &bound, page);
@@ -45,13 +45,69 @@ pub fn placeholder(cx: &Context, decl: &Decl, reason: &Reason, out: &mut Section
     let name = cx.name(decl.id);
     // A kernel template's trait is of no use without its function.
     let is_type = decl.namespace() == Namespace::Types || matches!(decl.kind, Kind::Enum(_));
-    match is_type {
-        true => {
+    match cx.part(decl.id, Entity::Port).map(|part| &part.kind) {
+        // The hover shows what the user must write, and a missing function is only one error.
+        Some(Kind::Port(port)) => {
+            let signature = ports::signature(port);
+            let parameters =
+                cx.parameters(&signature, &vec!["_".to_owned(); signature.parameters.len()]);
+            page.list(
+                &format!("pub unsafe fn {name}("),
+                &parameters,
+                &format!("){}", cx.result(&signature)),
+            );
+            page.line(&format!("{bound} {NO_BODY}"));
+        }
+        _ if is_type => {
             page.breakable(&format!("pub struct {name}"), &format!("{bound} {{ _left_out: () }}"))
         }
-        false => page.breakable(&format!("pub fn {name}()"), &format!("{bound} {{}}")),
+        _ => page.breakable(&format!("pub fn {name}()"), &format!("{bound} {{}}")),
     }
     functions::stable_name(cx, decl, out);
+}
+
+/// The same for a method of `class`.
+pub fn method(cx: &Context, decl: &Decl, class: &str, takes_object: bool, out: &mut Sections) {
+    let Some(reason) = &decl.left_out else { return };
+    let (bound, receiver) =
+        (failing_bound(decl, reason, out), if takes_object { "&self" } else { "" });
+    let stable = cx.library.names.stable.get(&decl.id).map(String::as_str);
+    let page = out.appendix();
+    page.open(&format!("impl {class}"));
+    for name in [cx.name(decl.id)].into_iter().chain(stable) {
+        explain(decl, reason, page);
+        page.breakable(&format!("pub fn {name}({receiver})"), &format!("{bound} {{}}"));
+    }
+    page.close();
+}
+
+/// The same for the elements of `record`, which is a `std::vector`.
+pub fn sequence(cx: &Context, decl: &Decl, record: &str, out: &mut Sections) {
+    let Some(reason) = &decl.left_out else { return };
+    let bound = failing_bound(decl, reason, out);
+    let page = out.appendix();
+    page.line("#[doc(hidden)]");
+    page.breakable(
+        &format!("impl {} for {record}", cx.object_item("CppSequence")),
+        &format!("{bound} {{"),
+    );
+    page.indent();
+    page.line("type Element = ();");
+    for head in [
+        format!("__new() -> {}<Self>", cx.object_item("CppBox")),
+        "__elements(_: *const Self, _: *mut usize) -> *mut ()".to_owned(),
+        "__assign(_: *mut Self, _: *const (), _: usize)".to_owned(),
+    ] {
+        page.breakable(&format!("unsafe fn {head}"), NO_BODY);
+    }
+    page.close();
+}
+
+/// A `where` clause that never holds, and for which rustc prints the reason.
+fn failing_bound(decl: &Decl, reason: &Reason, out: &mut Sections) -> String {
+    let marker = format!("__LeftOut{}", out.next_placeholder());
+    marker_trait(decl, reason, &marker, out.appendix());
+    format!("where for<'a> &'a (): {marker}")
 }
 
 fn marker_trait(decl: &Decl, reason: &Reason, marker: &str, page: &mut Page) {
@@ -81,17 +137,16 @@ fn explain(decl: &Decl, reason: &Reason, page: &mut Page) {
 /// When rustc looks up `Type::default`, it passes over the trait's method in silence. So there is
 /// one of the type's own too.
 fn default(cx: &Context, decl: &Decl, reason: &Reason, record: &str, bound: &str, page: &mut Page) {
-    const BODY: &str = "{ ::core::unreachable!() }";
     page.line("#[doc(hidden)]");
     page.breakable(
         &format!("impl {} for {record}", cx.path("core::default::Default")),
         &format!("{bound} {{"),
     );
-    page.line(&format!("    fn default() -> Self {BODY}"));
+    page.line(&format!("    fn default() -> Self {NO_BODY}"));
     page.line("}");
     page.gap();
     page.open(&format!("impl {record}"));
     explain(decl, reason, page);
-    page.breakable(&format!("pub fn default() -> Self {bound}"), BODY);
+    page.breakable(&format!("pub fn default() -> Self {bound}"), NO_BODY);
     page.close();
 }

@@ -4,24 +4,30 @@
 //! after them all that a reader can pass over: placeholders, trait implementations and glue.
 
 mod bitfields;
+mod calls;
 mod constants;
 mod context;
 mod docs;
 mod enums;
 mod functions;
 mod generic_structs;
+mod host_templates;
 mod kernel_templates;
 mod left_out;
+mod methods;
 mod page;
+mod ports;
 mod records;
 mod sections;
+mod sequences;
+mod templates;
 #[cfg(test)]
 mod tests;
 mod types;
 
 use self::context::Context;
 use self::page::Page;
-use self::sections::Sections;
+use self::sections::{Sections, Support};
 use crate::model::{Decl, Kind, Library, Link, UnitId};
 
 /// C's names and types raise these, or a module that is generated whole does.
@@ -59,6 +65,9 @@ pub fn file(name: &str, library: &Library, linking: &Linking) -> String {
     let context = Context::new(library, linking);
     let mut sections = Sections::new();
     library.decls.iter().for_each(|decl| declaration(&context, decl, &mut sections));
+    if context.uses_objects() {
+        sections.require(Support::Objects);
+    }
     links(linking.libraries, sections.glue());
 
     let mut page = Page::new(0);
@@ -89,9 +98,12 @@ fn declaration(cx: &Context, decl: &Decl, out: &mut Sections) {
     }
     match &decl.kind {
         Kind::Kernel(kernel) => functions::kernel(cx, decl, kernel, out),
-        Kind::Instance(instance) => functions::kernel(cx, decl, &instance.kernel, out),
+        Kind::Instance(instance) => functions::kernel(cx, decl, &instance.function, out),
         Kind::Function(function) => functions::host_function(cx, decl, function, out),
         Kind::KernelTemplate(template) => kernel_templates::template(cx, decl, template, out),
+        Kind::HostInstance(instance) => functions::host_function(cx, decl, &instance.function, out),
+        Kind::HostTemplate(template) => host_templates::template(cx, decl, template, out),
+        Kind::Port(port) => ports::port(cx, decl, port, out),
         Kind::Runner => functions::runner(cx, decl, out),
         Kind::Variable(variable) => functions::variable(cx, decl, variable, out),
         Kind::Export(export) => functions::export(cx, decl, export, out),
@@ -105,8 +117,9 @@ fn declaration(cx: &Context, decl: &Decl, out: &mut Sections) {
         Kind::Shared(shared) => records::shared(cx, decl, shared, out),
         Kind::Alias(alias) => constants::alias(cx, decl, alias, out),
         Kind::Rename(rename) => constants::rename(cx, decl, rename, out),
-        // A record is followed by its accessors, and the other two give Rust nothing.
-        Kind::Bitfields(_) | Kind::Request | Kind::Unread(_) => {}
+        // These follow their record.
+        Kind::Bitfields(_) | Kind::Method(_) | Kind::Sequence(_) => {}
+        Kind::Request | Kind::Unread(_) => {}
     }
 }
 

@@ -3,10 +3,10 @@
 use super::context::Context;
 use super::page::Page;
 use super::sections::{Sections, Support};
-use super::{bitfields, docs, functions};
+use super::{bitfields, docs, functions, left_out, methods, sequences};
 use crate::model::{
     Construction, Constructor, Content, Decl, Entity, Extent, Glue, Kind, Layout, Record, Repr,
-    Shared, Slot, Traits,
+    Route, Shared, Slot, Tag, Traits,
 };
 
 pub fn record(cx: &Context, decl: &Decl, record: &Record, out: &mut Sections) {
@@ -15,7 +15,7 @@ pub fn record(cx: &Context, decl: &Decl, record: &Record, out: &mut Sections) {
     assert_layout(name, record.extent, &layout.slots, out);
 
     let page = out.item();
-    docs::item(cx, decl, default_note(cx, decl), page);
+    docs::item(cx, decl, &format!("{} {}", default_note(cx, decl), methods_note(cx, record)), page);
     match cx.library.generics.instances.get(&decl.id) {
         Some(generic) => cx.typed(&format!("pub type {name} ="), generic, ";", page),
         None => definition(cx, decl, record, layout, page),
@@ -24,6 +24,32 @@ pub fn record(cx: &Context, decl: &Decl, record: &Record, out: &mut Sections) {
         && let Kind::Bitfields(facts) = &part.kind
     {
         bitfields::accessors(cx, part, facts, layout, out);
+    }
+    if record.has_methods() {
+        methods::methods(cx, record, out);
+    }
+    match cx.part(decl.id, Entity::Sequence) {
+        Some(part @ Decl { kind: Kind::Sequence(facts), left_out: None, .. }) => {
+            sequences::sequence(cx, part, facts, out)
+        }
+        Some(part) => left_out::sequence(cx, part, name, out),
+        None => {}
+    }
+}
+
+fn methods_note(cx: &Context, record: &Record) -> String {
+    let Tag { id, name, route, is_private, .. } = &record.tag;
+    let can_be_named = matches!(route, Route::Name(_)) && !is_private;
+    if cx.part(*id, Entity::Sequence).is_some_and(Decl::is_kept) {
+        "The trait `CppSequence` makes one from a slice, and sees one as a slice.".to_owned()
+    } else if record.is_pinned() {
+        "It stays where C++ builds it, so Rust has it only in a `CppBox` or behind a pointer."
+            .to_owned()
+    } else if record.offers_methods && !record.has_methods() && can_be_named {
+        let line = docs::code(&format!(".methods({name:?})"));
+        format!("For its methods and constructors, add {line} in build.rs.")
+    } else {
+        String::new()
     }
 }
 
@@ -56,6 +82,10 @@ fn definition(cx: &Context, decl: &Decl, record: &Record, layout: &Layout, page:
             }
             _ => page.breakable(&head, &format!("{},", slot_type(cx, slot))),
         }
+    }
+    if record.is_pinned() {
+        let marker = cx.object_item("__Pinned");
+        page.line(&format!("__pinned: {}<{marker}>,", cx.path("core::mem::ManuallyDrop")));
     }
     page.close();
 }
@@ -134,7 +164,7 @@ pub fn default(cx: &Context, decl: &Decl, constructor: &Constructor, out: &mut S
         cx,
         decl,
         Glue::Entry,
-        &["*mut u8".to_owned()],
+        &[format!("*mut {name}")],
         "",
         out.glue_function(),
     );
@@ -143,7 +173,7 @@ pub fn default(cx: &Context, decl: &Decl, constructor: &Constructor, out: &mut S
     page.open(&format!("impl {} for {name}", cx.path("core::default::Default")));
     page.line("#[inline]");
     page.open("fn default() -> Self");
-    page.line(&format!("unsafe {{ __construct({}) }}", decl.glue(Glue::Entry)));
+    page.line(&format!("unsafe {{ __construct(|__at| {}(__at)) }}", decl.glue(Glue::Entry)));
     page.close();
     page.close();
     page.gap();

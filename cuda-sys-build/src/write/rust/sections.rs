@@ -10,6 +10,7 @@ pub enum Support {
     Unaligned,
     BitfieldUnit,
     FlexibleArray,
+    Objects,
     Layout,
     ZeroedDefault,
     Construct,
@@ -21,7 +22,7 @@ pub enum Support {
 impl Support {
     /// These are types that users see. The rest go into the glue.
     fn is_public(self) -> bool {
-        self <= Self::FlexibleArray
+        self <= Self::Objects
     }
 
     fn code(self) -> &'static str {
@@ -29,6 +30,7 @@ impl Support {
             Self::Unaligned => include_str!("support/unaligned.rs"),
             Self::BitfieldUnit => include_str!("support/bitfield_unit.rs"),
             Self::FlexibleArray => include_str!("support/flexible_array.rs"),
+            Self::Objects => include_str!("support/objects.rs"),
             Self::Layout => include_str!("support/layout.rs"),
             Self::ZeroedDefault => include_str!("support/zeroed_default.rs"),
             Self::Construct => include_str!("support/construct.rs"),
@@ -130,7 +132,7 @@ impl Sections {
         self.support.insert(support);
     }
 
-    /// A number that no other placeholder has.
+    /// A number that no other placeholder's trait has.
     pub fn next_placeholder(&mut self) -> usize {
         self.placeholders += 1;
         self.placeholders

@@ -2,7 +2,7 @@
 
 use super::context::Context;
 use super::page::Page;
-use crate::model::{Family, Kind, Scalar, Shape, Shared, Signature, Tag, Type};
+use crate::model::{Family, Indirection, Kind, Scalar, Shape, Shared, Signature, Tag, Type};
 
 impl Context<'_> {
     pub fn ty(&self, ty: &Type) -> String {
@@ -19,6 +19,9 @@ impl Context<'_> {
             Shape::Void => self.path("core::ffi::c_void"),
             Shape::Scalar(scalar) => self.scalar(*scalar),
             Shape::Size(scalar) => (if scalar.is_signed { "isize" } else { "usize" }).to_owned(),
+            Shape::Pointer(Indirection::Owner, target) => {
+                format!("{}<{}>", self.object_item("CppBox"), inner(target))
+            }
             Shape::Pointer(_, target) if matches!(target.shape, Shape::Function(_)) => {
                 inner(target)
             }

@@ -1,0 +1,81 @@
+//! What `build.rs` asks for by name must come about, or the build fails and says why.
+
+use super::unit::Product;
+use crate::error::{Error, Result};
+use crate::model::{Decl, Entity, Id, Kind, Library, Reason, is_name_of, with_parameters};
+use crate::read::Wishes;
+
+/// Each instance must be compiled by a file, and each class be defined by one.
+pub fn check_files(wishes: &Wishes, products: &[Product]) -> Result<()> {
+    let decls = || products.iter().flat_map(|product| &product.decls);
+    wishes.instances.iter().try_for_each(|text| instance(text, decls()))?;
+    wishes.classes.iter().try_for_each(|text| class(text, decls()))
+}
+
+/// Each ported function must have its new body, in every file. Otherwise the link would fail.
+pub fn check_library(wishes: &Wishes, library: &Library) -> Result<()> {
+    wishes.ported.iter().try_for_each(|name| ported(name, &library.decls))
+}
+
+fn instance<'a>(text: &str, decls: impl Iterator<Item = &'a Decl>) -> Result<()> {
+    let id = Id::new(Entity::Request, text);
+    let tries: Vec<&Decl> = decls.filter(|decl| decl.id == id).collect();
+    if tries.iter().any(|decl| decl.is_kept()) {
+        return Ok(());
+    }
+    let help = "correct the `instance` line; it needs the template's namespaces and each of its \
+        arguments, and its file given to `source`. If several templates of that name accept those \
+        arguments, call the one that you mean from a plain C++ function";
+    let reason = tries.first().and_then(|decl| decl.left_out.as_ref());
+    let cause = reason.map_or("no source defines a function template of that name", |it| &it.cause);
+    Err(Error::new(format!("cannot instantiate `{text}`: {cause}"), help))
+}
+
+fn class<'a>(text: &str, mut decls: impl Iterator<Item = &'a Decl>) -> Result<()> {
+    let is_it = |decl: &Decl| matches!(&decl.kind, Kind::Record(record) if record.requested_as.iter().any(|it| it == text));
+    if decls.any(is_it) {
+        return Ok(());
+    }
+    Err(Error::new(
+        format!("cannot give `{text}` methods: no C++ source defines a class of that name"),
+        "correct the `methods` line; it needs the C++ name with its namespaces, and a template's \
+        arguments, as in `methods(\"ns::Matrix<float>\")`. The types of cuda_sys get no methods",
+    ))
+}
+
+fn ported(name: &str, decls: &[Decl]) -> Result<()> {
+    let parameters = |decl: &Decl| decl.overload.clone().unwrap_or_default();
+    let is_it = |decl: &&Decl| {
+        decl.id.entity == Entity::Port && is_name_of(name, &decl.name, &parameters(decl))
+    };
+    let reason = match decls.iter().filter(is_it).collect::<Vec<_>>()[..] {
+        [] => Reason::new(
+            "no source declares a function of that name",
+            "correct the `ported` line; it needs the function's namespaces, as in `ported(\"ns::leaf\")`. \
+            Keep the prototype in C for as long as C calls the function, and then remove the line too",
+        ),
+        [only] => match &only.left_out {
+            Some(reason) => reason.clone(),
+            None => return Ok(()),
+        },
+        ref several => {
+            let describe = |decl: &&Decl| {
+                let (list, place) = (parameters(decl), &decl.place);
+                format!(
+                    "`{}` for `{}({list})` at {place}",
+                    with_parameters(&decl.name, &list),
+                    decl.name
+                )
+            };
+            let names: Vec<String> = several.iter().map(describe).collect();
+            Reason::new(
+                "several functions have that name",
+                format!(
+                    "give `ported`, and the Rust function, one of these names: {}",
+                    names.join("; ")
+                ),
+            )
+        }
+    };
+    Err(Error::new(format!("cannot port `{name}`: {}", reason.cause), reason.help))
+}

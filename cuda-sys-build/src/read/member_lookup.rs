@@ -1,0 +1,122 @@
+//! Finds the methods and constructors that C++ code can call through a class.
+
+use std::collections::HashSet;
+
+use clang_sys::*;
+
+use super::clang::Cursor;
+use super::questions::Query;
+use super::reader::Reader;
+use super::records::written;
+use super::spellings;
+use super::tags::is_private;
+use crate::model::Tag;
+
+/// A record's definition.
+#[derive(Clone)]
+pub struct Class<'u> {
+    pub cursor: Cursor<'u>,
+    pub tag: Tag,
+}
+
+/// Whether it is a method or a constructor, or may bring some.
+fn may_be_callable(member: Cursor) -> bool {
+    let kind = match member.kind() {
+        CXCursor_FunctionTemplate => member.templated_kind(),
+        kind => kind,
+    };
+    matches!(kind, CXCursor_CXXMethod | CXCursor_Constructor | CXCursor_UsingDeclaration)
+        && !spellings::is_operator(&member.name())
+}
+
+pub fn is_constructor(member: Cursor) -> bool {
+    [member.kind(), member.templated_kind()].contains(&CXCursor_Constructor)
+}
+
+/// The members of a class, or of the template that it was made from.
+fn members(class: Cursor) -> Vec<Cursor> {
+    let own = class.children();
+    let is_written_out = own.iter().any(|member| may_be_callable(*member));
+    if is_written_out { own } else { written(class) }
+}
+
+impl<'u> Reader<'u> {
+    /// The public ones: the class's own in their order, and then those that it inherits.
+    pub fn callable_members(&mut self, class: &Class<'u>) -> Vec<Cursor<'u>> {
+        let members = members(class.cursor);
+        let mut callable: Vec<Cursor> =
+            members.iter().copied().filter(|it| may_be_callable(*it) && !is_private(*it)).collect();
+        callable = match class.cursor.template() {
+            Some(_) => self.instantiated(class, &callable),
+            None => callable.into_iter().flat_map(|member| brought_by(member)).collect(),
+        };
+        // A member hides all that its bases have under the same name.
+        let own_names: HashSet<String> = members.into_iter().map(Cursor::name).collect();
+        for base in self.public_bases(class) {
+            let inherited = self.callable_members(&base).into_iter();
+            callable.extend(
+                inherited.filter(|it| !is_constructor(*it) && !own_names.contains(&it.name())),
+            );
+        }
+        callable
+    }
+
+    /// libclang does not list the members of a template's instance. It does list what a derived
+    /// class brings in with `using`. Where that fails, the template's own members stand in.
+    fn instantiated(&mut self, class: &Class<'u>, patterns: &[Cursor<'u>]) -> Vec<Cursor<'u>> {
+        let name_of = |member: Cursor| match is_constructor(member) {
+            true => class.cursor.name(),
+            false => member.name(),
+        };
+        let (mut found, mut seen) = (Vec::new(), HashSet::new());
+        for name in patterns.iter().map(|it| name_of(*it)).filter(|name| seen.insert(name.clone()))
+        {
+            let probe =
+                format!("{} {{ using {}::{name}; }}", class.tag.spelling(), class.tag.scope());
+            match self.oracle.ask(Query::Derived, probe) {
+                Some(derived) => {
+                    let using = derived.children_of(&[CXCursor_UsingDeclaration]);
+                    found.extend(
+                        using.into_iter().flat_map(brought_by).filter(|it| !is_private(*it)),
+                    );
+                }
+                None => found.extend(patterns.iter().filter(|it| name_of(**it) == name)),
+            }
+        }
+        found
+    }
+
+    pub fn public_bases(&mut self, class: &Class<'u>) -> Vec<Class<'u>> {
+        let mut specifiers = written(class.cursor);
+        specifiers.retain(|it| it.kind() == CXCursor_CXXBaseSpecifier && !is_private(*it));
+        let base = |specifier: Cursor<'u>| {
+            let ty = self.base_type(class.cursor, &class.tag, specifier)?;
+            Some(Class { cursor: ty.declaration()?, tag: self.tag(ty, None)? })
+        };
+        specifiers.into_iter().filter_map(base).collect()
+    }
+}
+
+/// The member itself, or what it brings if it is a `using` declaration.
+fn brought_by(member: Cursor) -> Vec<Cursor> {
+    if member.kind() != CXCursor_UsingDeclaration {
+        return vec![member];
+    }
+    let mut brought = member.brought();
+    // A template's instance has its implicit constructors only once something uses them.
+    brought.retain(|it| may_be_callable(*it) && !is_implicit(*it));
+    brought.sort_by_key(|it| it.location().offset);
+    brought
+}
+
+/// libclang puts an implicit member where its class is.
+fn is_implicit(member: Cursor) -> bool {
+    member
+        .parent()
+        .is_some_and(|class| class.location() == member.location() && is_constructor(member))
+}
+
+/// Whether the class has the default constructor that C++ gives one without constructors.
+pub fn declares_no_constructor(class: Cursor) -> bool {
+    !members(class).into_iter().any(is_constructor)
+}

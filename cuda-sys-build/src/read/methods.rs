@@ -1,0 +1,196 @@
+//! The methods and constructors of the classes that the user asks for.
+
+use clang_sys::*;
+
+use super::clang::Cursor;
+use super::functions::is_device_only;
+use super::member_lookup::{Class, declares_no_constructor, is_constructor};
+use super::questions::Query;
+use super::reader::{Outcome, Reader};
+use super::types::Use;
+use super::{spellings, unsupported};
+use crate::model::{
+    Action, Decl, Entity, Function, Id, Kind, Method, Reason, Receiver, Role, Shape, Type, flatten,
+};
+
+pub struct RequestedClass<'u> {
+    /// As it was given to `Build::methods`.
+    text: String,
+    cursor: Cursor<'u>,
+}
+
+/// Why Rust cannot call a member, whatever its types are.
+fn obstacle(member: Cursor) -> Option<Reason> {
+    let is_of_template = member.parent().is_some_and(|class| !spellings::is_record(class));
+    let cause = match member.kind() {
+        _ if is_device_only(member) => return Some(unsupported::device_only(member)),
+        CXCursor_FunctionTemplate => "it is a template of methods",
+        _ if is_of_template => {
+            "libclang does not show the members of a final class template or a union template"
+        }
+        _ if member.ty().reference_qualifier() == CXRefQualifier_RValue => {
+            "it is only for temporary objects"
+        }
+        _ => return None,
+    };
+    Some(Reason::new(cause, "call it from a plain C++ function"))
+}
+
+fn without_parameters(result: Type) -> Function {
+    Function::made(Vec::new(), Vec::new(), result)
+}
+
+impl<'u> Reader<'u> {
+    pub fn find_requested_classes(&mut self) {
+        if self.request.is_c || self.request.scope.is_library() {
+            return;
+        }
+        for text in &self.request.wishes.classes {
+            let alias = self.oracle.ask_of_macro(Query::Type, &format!("::{text}"), None);
+            let declaration = alias.and_then(|alias| alias.aliased().canonical().declaration());
+            if let Some(cursor) = declaration.filter(|cursor| spellings::is_record(*cursor)) {
+                self.classes.push(RequestedClass { text: text.clone(), cursor });
+            }
+        }
+    }
+
+    /// Whether `methods` will say what becomes of this member.
+    pub fn is_requested_method(&self, member: Cursor<'u>) -> bool {
+        let is_requested =
+            |class: Cursor| self.classes.iter().any(|it| it.cursor.usr() == class.usr());
+        member.kind() != CXCursor_ConversionFunction
+            && !spellings::is_operator(&member.name())
+            && member.parent().is_some_and(is_requested)
+    }
+
+    pub fn methods(&mut self) {
+        for RequestedClass { text, cursor } in std::mem::take(&mut self.classes) {
+            let Ok(ty) = self.translate(cursor.ty().canonical(), Use::Value, None) else {
+                continue;
+            };
+            let Some(Decl { role, kind: Kind::Record(record), .. }) =
+                ty.tag().and_then(|tag| self.known(tag.id))
+            else {
+                continue;
+            };
+            *role = Role::Listed;
+            record.requested_as.push(text);
+            let class = Class { cursor, tag: record.tag.clone() };
+            self.methods_of(&class);
+        }
+    }
+
+    fn methods_of(&mut self, class: &Class<'u>) {
+        let can_construct = !class.cursor.is_abstract();
+        if can_construct && declares_no_constructor(class.cursor) {
+            self.implicit_constructor(class);
+        }
+        for member in self.callable_members(class) {
+            let is_deleted = member.availability() == CXAvailability_NotAvailable;
+            if !is_deleted
+                && (!is_constructor(member) || can_construct && constructs(member, class))
+            {
+                self.method(class, member);
+            }
+        }
+        let pointer = Type::pointer_to(class.tag.clone().into());
+        let delete = Function::made(vec!["object".to_owned()], vec![pointer], Shape::Void.into());
+        self.made_method(class, "delete".to_owned(), Action::Delete, delete);
+        self.conversions(class, class);
+    }
+
+    fn implicit_constructor(&mut self, class: &Class<'u>) {
+        if self.oracle.holds(format!("__is_constructible({})", class.tag.spelling())) {
+            let function = without_parameters(class.tag.clone().into());
+            self.made_method(class, "new".to_owned(), Action::Construct, function);
+        }
+    }
+
+    /// Gives `class` a way to each public base of `ancestor`, and to their bases.
+    fn conversions(&mut self, class: &Class<'u>, ancestor: &Class<'u>) {
+        for base in self.public_bases(ancestor) {
+            if let Ok(ty) = self.translate(base.cursor.ty().canonical(), Use::Mention, None) {
+                let name = flatten(&format!("as {}", base.tag.name));
+                self.made_method(
+                    class,
+                    name,
+                    Action::FindBase,
+                    without_parameters(Type::pointer_to(ty)),
+                );
+            }
+            self.conversions(class, &base);
+        }
+    }
+
+    /// Adds one that the class does not declare.
+    fn made_method(&mut self, class: &Class<'u>, name: String, action: Action, function: Function) {
+        let decl = Decl {
+            id: Id::new(Entity::Method, (class.tag.id, &name)),
+            overload: matches!(action, Action::Construct).then(String::new),
+            ..self.part(
+                Entity::Method,
+                format!("{}::{name}", class.tag.name),
+                class.cursor,
+                &class.tag,
+            )
+        };
+        self.add(
+            decl,
+            Ok(Kind::Method(Method { class: class.tag.clone(), name, action, function })),
+        );
+    }
+
+    fn method(&mut self, class: &Class<'u>, member: Cursor<'u>) {
+        let (name, action) = match member {
+            _ if is_constructor(member) => ("new".to_owned(), Action::Construct),
+            _ if member.is_static() => (member.name(), Action::CallStatic),
+            _ => (member.name(), Action::Call(self.receiver(member, class))),
+        };
+        let overload = spellings::overload(member.ty());
+        let qualifiers = (member.is_const(), member.ty().reference_qualifier());
+        let id = Id::new(Entity::Method, (class.tag.id, &name, &overload, qualifiers));
+        let cpp_name = if is_constructor(member) { class.cursor.name() } else { member.name() };
+        let mut decl = Decl {
+            overload: Some(overload),
+            owner: Some(class.tag.id),
+            ..self.decl(id, format!("{}::{cpp_name}", class.tag.name), member)
+        };
+        let function = self.method_facts(class, member).unwrap_or_else(|reason| {
+            decl.leave_out(reason);
+            without_parameters(Shape::Void.into())
+        });
+        self.add(
+            decl,
+            Ok(Kind::Method(Method { class: class.tag.clone(), name, action, function })),
+        );
+    }
+
+    fn method_facts(&mut self, class: &Class<'u>, member: Cursor<'u>) -> Outcome<Function> {
+        obstacle(member).map_or(Ok(()), Err)?;
+        let mut function = self.function_facts(member, String::new())?;
+        if is_constructor(member) {
+            function.signature.result = class.tag.clone().into();
+        }
+        Ok(function)
+    }
+
+    /// For a method that is reached through `class`.
+    pub fn receiver(&mut self, method: Cursor<'u>, class: &Class<'u>) -> Receiver {
+        let parent = method.parent().filter(|parent| spellings::is_record(*parent));
+        let declarer = parent.and_then(|parent| self.tag(parent.ty().canonical(), None));
+        Receiver {
+            declarer: declarer.unwrap_or_else(|| class.tag.clone()),
+            is_const: method.is_const(),
+            is_for_lvalues: method.ty().reference_qualifier() == CXRefQualifier_LValue,
+        }
+    }
+}
+
+/// `using Base::Base` does not bring the constructors that C++ would make for the class itself.
+fn constructs(constructor: Cursor, class: &Class) -> bool {
+    let is_own = constructor.parent().is_some_and(|parent| parent.usr() == class.cursor.usr());
+    let is_special = constructor.is_copy_constructor()
+        || constructor.is_move_constructor()
+        || constructor.ty().parameters().is_empty();
+    is_own || !is_special
+}

@@ -1,0 +1,148 @@
+//! The `impl` of a class that `Build::methods` names.
+//!
+//! A `CppBox` gives out no `&mut` of its object, since safe code could swap two objects through
+//! those. So it repeats each method that needs one.
+
+use super::context::Context;
+use super::page::Page;
+use super::sections::{Sections, Support};
+use super::{calls, docs, left_out};
+use crate::model::{Action, Decl, Glue, Kind, Method, Record, Returning};
+
+/// A method, with what is needed to write it.
+struct Member<'a> {
+    cx: &'a Context<'a>,
+    decl: &'a Decl,
+    facts: &'a Method,
+    /// `&self` or `&mut self`, unless it is called on the class.
+    receiver: Option<&'static str>,
+}
+
+const SHARED: &str = "&self";
+const MUTABLE: &str = "&mut self";
+
+pub fn methods(cx: &Context, record: &Record, out: &mut Sections) {
+    let (class, traits) = (cx.name(record.tag.id), cx.library.layouts.traits[&record.tag.id]);
+    // Rust may put plain data that it only lends with `&` into read-only memory.
+    let may_share = record.is_pinned() || !traits.has_mutable_part;
+    let members = cx.methods(record.tag.id).iter().filter_map(|decl| {
+        let Kind::Method(facts) = &decl.kind else { return None };
+        let is_shared = facts.is_const() && may_share || matches!(facts.action, Action::FindBase);
+        let receiver = facts.takes_object().then_some(if is_shared { SHARED } else { MUTABLE });
+        Some(Member { cx, decl, facts, receiver })
+    });
+    let (kept, left_out): (Vec<Member>, Vec<Member>) = members.partition(|it| it.decl.is_kept());
+
+    kept.iter().for_each(|member| member.declare_glue(class, out));
+    block(class, kept.iter(), out.item(), Member::write);
+    if !traits.is_copy {
+        let owner = format!("{}<{class}>", cx.object_item("CppBox"));
+        let mutating = kept.iter().filter(|member| member.receiver == Some(MUTABLE));
+        block(&owner, mutating, out.appendix(), Member::write_for_box);
+    }
+    for member in left_out {
+        left_out::method(cx, member.decl, class, member.receiver.is_some(), out);
+    }
+}
+
+fn block<'a>(
+    ty: &str,
+    members: impl Iterator<Item = &'a Member<'a>>,
+    page: &mut Page,
+    write: fn(&Member<'a>, &mut Page),
+) {
+    page.open(&format!("impl {ty}"));
+    members.for_each(|member| write(member, page));
+    page.close();
+}
+
+impl Member<'_> {
+    fn declare_glue(&self, class: &str, out: &mut Sections) {
+        if self.makes_data() {
+            out.require(Support::Construct);
+        }
+        let this = self
+            .receiver
+            .map(|it| format!("*{} {class}", if it == SHARED { "const" } else { "mut" }));
+        calls::declare(self.cx, self.decl, &self.facts.function, this, out);
+    }
+
+    fn makes_data(&self) -> bool {
+        matches!(self.facts.action, Action::Construct)
+            && self.facts.function.returning == Returning::Data
+    }
+
+    fn write(&self, page: &mut Page) {
+        let Self { cx, decl, facts, .. } = *self;
+        page.gap();
+        self.docs(page);
+        self.open(cx.name(decl.id), calls::parameters(cx, decl, &facts.function), page);
+        let mut arguments = self.with_self(calls::arguments(cx, decl, &facts.function));
+        if self.makes_data() {
+            arguments.push("__at".to_owned());
+            page.list(
+                &format!("__glue::__construct(|__at| __glue::{}(", decl.glue(Glue::Entry)),
+                &arguments,
+                "))",
+            );
+        } else {
+            calls::call(cx, decl, &facts.function, arguments, page);
+        }
+        page.close();
+        if let Some(stable) = cx.library.names.stable.get(&decl.id) {
+            self.forward(stable, if self.receiver.is_some() { "self." } else { "Self::" }, page);
+        }
+    }
+
+    fn write_for_box(&self, page: &mut Page) {
+        let stable = self.cx.library.names.stable.get(&self.decl.id).map(String::as_str);
+        for name in [self.cx.name(self.decl.id)].into_iter().chain(stable) {
+            self.forward(name, "(*self.this()).", page);
+        }
+    }
+
+    /// Writes a method that calls this one on `target`.
+    fn forward(&self, name: &str, target: &str, page: &mut Page) {
+        let Self { cx, decl, facts, .. } = *self;
+        let names = cx.inner_names(decl.id);
+        page.gap();
+        self.docs(page);
+        self.open(name, cx.parameters(&facts.function.signature_in_rust(), names), page);
+        page.list(&format!("{target}{}(", cx.name(decl.id)), names, ")");
+        page.close();
+    }
+
+    fn with_self(&self, arguments: Vec<String>) -> Vec<String> {
+        self.receiver.map(|_| "self".to_owned()).into_iter().chain(arguments).collect()
+    }
+
+    fn open(&self, name: &str, parameters: Vec<String>, page: &mut Page) {
+        let parameters: Vec<String> =
+            self.receiver.map(str::to_owned).into_iter().chain(parameters).collect();
+        let result = self.cx.result(&self.facts.function.signature_in_rust());
+        page.line("#[inline]");
+        page.list(&format!("pub unsafe fn {name}("), &parameters, &format!("){result} {{"));
+        page.indent();
+    }
+
+    fn docs(&self, page: &mut Page) {
+        let Self { cx, decl, facts, .. } = *self;
+        let (summary, safety) = match facts.action {
+            Action::Delete => (
+                "C++'s `delete`.",
+                "C++'s `new` must have made the object, and nothing may use it afterwards.",
+            ),
+            Action::FindBase => (
+                "The object as its base class, to which C++ converts silently.",
+                "The object must be alive.",
+            ),
+            _ => {
+                let note = calls::note(cx, decl, &facts.function);
+                return docs::Writer::of_item(cx, decl, &note, page).safety(calls::SAFETY);
+            }
+        };
+        let mut docs = docs::Writer::new(&decl.docs, page);
+        docs.prose(summary);
+        docs.safety(safety);
+    }
+}

@@ -1,0 +1,47 @@
+//! The `CppSequence` of a `std::vector` or a `std::string`.
+
+use super::context::Context;
+use super::functions::glue_function;
+use super::sections::Sections;
+use crate::model::{Decl, Glue, Sequence};
+
+pub fn sequence(cx: &Context, decl: &Decl, sequence: &Sequence, out: &mut Sections) {
+    let name = cx.name(sequence.tag.id);
+    let element = if sequence.is_text { "u8".to_owned() } else { cx.ty(&sequence.element) };
+    let (this, start) = (format!("*mut {name}"), format!("*const {element}"));
+    let mut declare = |glue: Glue, types: &[&str], result: &str| {
+        let types: Vec<String> = types.iter().map(|ty| (*ty).to_owned()).collect();
+        glue_function(cx, decl, glue, &types, result, out.glue_function());
+        decl.glue(glue)
+    };
+    let new = declare(Glue::Entry, &[], &format!(" -> {this}"));
+    let deleter = declare(Glue::Deleter, &[&this], "");
+    let elements = declare(
+        Glue::Elements,
+        &[&format!("*const {name}"), "*mut usize"],
+        &format!(" -> *mut {element}"),
+    );
+    let assign = declare(Glue::Assign, &[&this, &start, "usize"], "");
+
+    let (owner, page) = (cx.object_item("CppBox"), out.glue());
+    page.gap();
+    page.open(&format!("impl {} for {name}", cx.object_item("CppSequence")));
+    page.line(&format!("type Element = {element};"));
+    let mut method = |head: &str, body: &str| {
+        page.gap();
+        page.open(&format!("unsafe fn {head}"));
+        page.line(body);
+        page.close();
+    };
+    method(&format!("__new() -> {owner}<Self>"), &format!("{owner}::__new({new}(), {deleter})"));
+    method(
+        "__elements(__0: *const Self, __1: *mut usize) -> *mut Self::Element",
+        &format!("{elements}(__0, __1)"),
+    );
+    method(
+        "__assign(__0: *mut Self, __1: *const Self::Element, __2: usize)",
+        &format!("{assign}(__0, __1, __2);"),
+    );
+    page.close();
+    page.gap();
+}
