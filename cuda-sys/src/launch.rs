@@ -46,7 +46,8 @@ macro_rules! __launch_per_thread {
 /// `cudaLaunchKernelExC` and cooperative launches.
 ///
 /// Each argument must have exactly its parameter's type, except that `*mut T` serves for
-/// `*const T`. The array borrows the arguments, so it cannot outlive them. Pass it on with
+/// `*const T`. As in a call, the parameter gives its type to an argument such as `n as _` or
+/// `x.into()`. The array borrows the arguments, so it cannot outlive them. Pass it on with
 /// `.as_mut_ptr().cast()`, and keep it in a variable while that pointer is in use.
 ///
 /// ```
@@ -65,8 +66,8 @@ macro_rules! __launch_per_thread {
 /// ```
 #[macro_export]
 macro_rules! kernel_params {
-    (($kernel:expr) ($($argument:expr),* $(,)?)) => {
-        $crate::__kernel_params!($kernel, [] $($argument,)*)
+    (($kernel:expr) ($($arguments:tt)*)) => {
+        $crate::__kernel_params!($kernel, [] $($arguments)*)
     };
     ($($call:tt)+) => { $crate::__kernel_params!(@split [] $($call)+) };
 }
@@ -75,8 +76,8 @@ macro_rules! kernel_params {
 #[macro_export]
 macro_rules! __launch {
     // An expression cannot be followed by `>>>`, so the configuration is gathered token by token.
-    (@gather $call:tt [$($config:tt)*] >>> ($($argument:expr),* $(,)?)) => {
-        $crate::__launch!(@fill $call ($($argument),*) $($config)*)
+    (@gather $call:tt [$($config:tt)*] >>> ($($arguments:tt)*)) => {
+        $crate::__launch!(@fill $call ($($arguments)*) $($config)*)
     };
     (@gather $call:tt [$($config:tt)*] $next:tt $($rest:tt)*) => {
         $crate::__launch!(@gather $call [$($config)* $next] $($rest)*)
@@ -132,8 +133,8 @@ macro_rules! __launch {
 #[macro_export]
 macro_rules! __kernel_params {
     // A path with generic arguments cannot be followed by `(`, so it is gathered token by token.
-    (@split [$($kernel:tt)+] ($($argument:expr),* $(,)?)) => {
-        $crate::__kernel_params!($($kernel)+, [] $($argument,)*)
+    (@split [$($kernel:tt)+] ($($arguments:tt)*)) => {
+        $crate::__kernel_params!($($kernel)+, [] $($arguments)*)
     };
     (@split [$($kernel:tt)*] $next:tt $($rest:tt)*) => {
         $crate::__kernel_params!(@split [$($kernel)* $next] $($rest)*)
@@ -143,23 +144,33 @@ macro_rules! __kernel_params {
     };
     // Each step makes three fresh names, which hygiene keeps apart. It does not
     // keep a binding from clashing with a user's static, hence the underscores.
-    ($kernel:expr, [$($named:tt)*] $next:expr, $($rest:tt)*) => {
-        $crate::__kernel_params!($kernel, [$($named)* (__value __parameter __type $next)] $($rest)*)
+    ($kernel:expr, [$($named:tt)*] $variable:ident $(, $($rest:tt)*)?) => {
+        $crate::__kernel_params!(
+            $kernel, [$($named)* (__value __parameter __type $variable, __of_variable)] $($($rest)*)?
+        )
     };
-    ($kernel:expr, [$(($value:ident $parameter:ident $type:ident $argument:expr))*]) => {
+    ($kernel:expr, [$($named:tt)*] $next:expr $(, $($rest:tt)*)?) => {
+        $crate::__kernel_params!(
+            $kernel, [$($named)* (__value __parameter __type $next,)] $($($rest)*)?
+        )
+    };
+    ($kernel:expr,
+        [$(($value:ident $parameter:ident $type:ident $argument:expr, $($of_variable:ident)?))*]) => {
         match ($crate::__convert!(__kernel, $kernel), $(#[allow(static_mut_refs)] &$argument,)*) {
             (__kernel, $($value,)*) => {
-                $(let ($parameter, $type) = (::core::marker::PhantomData, ::core::marker::PhantomData);)*
+                $(let ($parameter, $type) = (::core::marker::PhantomData, $crate::__private::type_of($value));)*
                 // This is only type-checked. The compiler counts the parameters and infers their
                 // types before it sees the arguments, so that no coercion hides a mismatch. Each
                 // argument is passed as the user wrote it, so that an error points there.
-                #[allow(unreachable_code, unused_unsafe)]
+                #[allow(unreachable_code, unused_imports, unused_unsafe)]
                 if false {
+                    use $crate::__private::OtherTypes as _;
                     $crate::__private::never();
                     let () = unsafe { __kernel($($crate::__private::infer($parameter)),*) };
+                    $($crate::__private::Types($parameter, $type)$(.$of_variable())?.__equate();)*
                     $($crate::__private::same($type, $crate::__private::check($parameter, $argument));)*
                 }
-                $crate::__private::array([$($crate::__private::param($type, $value)),*])
+                $crate::__private::array([$($crate::__private::param($value)),*])
             }
         }
     };

@@ -41,7 +41,36 @@ pub fn check<P, A: PassesAs<P>>(_: PhantomData<P>, _: A) -> PhantomData<A> {
 pub fn same<A>(_: PhantomData<A>, _: PhantomData<A>) {}
 
 #[inline(always)]
-pub fn param<A>(_: PhantomData<A>, argument: &A) -> KernelParam<'_> {
+pub fn type_of<A>(_: &A) -> PhantomData<A> {
+    PhantomData
+}
+
+/// The types of a parameter and of its argument. Its own methods are chosen wherever they can
+/// apply, and those of `OtherTypes`, which do nothing, take the rest.
+pub struct Types<P, A>(pub PhantomData<P>, pub PhantomData<A>);
+
+impl<P> Types<P, P> {
+    /// Choosing this method gives the parameter's type to an argument that has none yet.
+    pub fn __equate(self) {}
+}
+
+impl<T, A> Types<*const T, A> {
+    /// Keeps `__equate` from a variable that later code may still make a `*mut T`.
+    pub fn __of_variable(self) {}
+}
+
+pub trait OtherTypes: Sized {
+    fn __equate(self) {}
+
+    fn __of_variable(self) -> Self {
+        self
+    }
+}
+
+impl<T> OtherTypes for T {}
+
+#[inline(always)]
+pub fn param<A>(argument: &A) -> KernelParam<'_> {
     KernelParam(core::ptr::from_ref(argument).cast(), PhantomData)
 }
 

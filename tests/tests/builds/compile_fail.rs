@@ -14,6 +14,9 @@ fn wrong_arguments_are_refused() {
 
     for (arguments, error) in [
         ("p, 1, 2.0", ""),
+        ("p as _, 1_usize as _, 2_u8.into(),", ""),
+        ("Default::default(), 1_u64.try_into().unwrap(), \"2\".parse().unwrap()", ""),
+        ("p, 1_i64.into(), 2.0", "`i32: From<i64>` is not satisfied"),
         ("p, 1", "takes 3 arguments but 2"),
         ("p, 1, 2.0, 3", "takes 3 arguments but 4"),
         ("p, 1_i64, 2.0", "the kernel takes `i32` here, not `i64`"),
@@ -34,6 +37,14 @@ fn wrong_arguments_are_refused() {
             );
         }
     }
+
+    // A parameter gives a variable its type, unless later code may choose between two.
+    let reads = "unsafe extern \"C\" fn reads(_: *const f32, _: u64) {}";
+    let outcome = check(&format!(
+        "{reads} let (d, n) = (p as _, 1_u8.into()); launch!(reads<<<1, 1>>>(d, n)); \
+         launch!(k<<<1, 1>>>(d, 1, 2.0)); launch!(reads<<<1, 1>>>(&0.0_f32 as _, n))"
+    ));
+    assert!(outcome.success, "{}", outcome.stderr);
 
     for (code, error) in [
         (
