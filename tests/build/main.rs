@@ -83,7 +83,13 @@ fn sources(out: &Path) {
     // For `scripts/run-bundle`, which compares it with the starter.
     println!("cargo::rerun-if-changed=../samples/starter/cuda");
     c_program("../samples/starter/cuda/app.cu", &[]);
-    base().source("cuda/program.cu").instance("times<short, 2>").compile("program");
+    base()
+        .source("cuda/program.cu")
+        .instance("times<short, 2>")
+        .instance("set_first<float>")
+        .methods("Buffer")
+        .ported("prepare")
+        .compile("program");
     base().source("cuda/target.cu").compile("target");
     base()
         .source("library/src/nested.cu")
@@ -105,5 +111,6 @@ fn libraries() {
         build.library(name);
     }
     build.source("cuda/with_libraries.cu").compile("libraries");
+    base().source("cuda/halves.cu").compile("halves");
     base().other_library("EGL/egl.h", "EGL").compile("egl");
 }

@@ -2,6 +2,7 @@
 
 #include <thrust/device_ptr.h>
 #include <thrust/reduce.h>
+#include <vector>
 
 enum class Sign { Plus, Minus };
 
@@ -32,6 +33,30 @@ template <Sign S> __global__ void sign(double *out) { *out = S == Sign::Plus ? 1
 
 inline double sum(double *values, size_t n) {
     return thrust::reduce(thrust::device_pointer_cast(values), thrust::device_pointer_cast(values + n));
+}
+
+// Owns device memory, as a program's own classes often do.
+class Buffer {
+  public:
+    explicit Buffer(const std::vector<double> &values) : size(values.size()) {
+        cudaMalloc(&data, size * sizeof *data);
+        cudaMemcpy(data, values.data(), size * sizeof *data, cudaMemcpyHostToDevice);
+    }
+    Buffer(const Buffer &) = delete;
+    ~Buffer() { cudaFree(data); }
+    double total() const { return sum(data, size); }
+    double *data;
+    size_t size;
+};
+
+template <class T> void set_first(Buffer &buffer, T value) { times<T, 2><<<1, 1>>>(buffer.data, value); }
+
+// Rust defines this.
+Vec<float, 4> prepare(Buffer &buffer, Options options);
+
+double prepared_total(Buffer &buffer) {
+    float extra = prepare(buffer, Options()).v[3];
+    return buffer.total() + extra;
 }
 
 int main(int argc, char **) {

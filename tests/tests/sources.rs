@@ -12,6 +12,7 @@ use crate::common::results;
 
 mod program {
     include!(concat!(env!("OUT_DIR"), "/program.rs"));
+    use super::prepare;
 }
 mod nested {
     include!(concat!(env!("OUT_DIR"), "/nested.rs"));
@@ -26,6 +27,7 @@ fn main() -> std::process::ExitCode {
             instances_launch_and_have_addresses,
             variables_of_each_space_are_shared_with_kernels,
             main_and_thrust_code_are_callable,
+            rust_and_cpp_call_each_other_about_an_object_with_device_memory,
             kernels_of_one_name_in_three_libraries_each_run_their_own,
             random_argument_lists_are_echoed,
         ],
@@ -137,4 +139,26 @@ fn random_argument_lists_are_echoed() {
     use echo::*;
     let checked = unsafe { include!(concat!(env!("OUT_DIR"), "/echo_test.rs")) };
     assert!(checked >= 25, "only {checked} kernels were confirmed");
+}
+
+/// Only C++ calls this, which link-time optimisation in the bundle does not see.
+///
+/// # Safety
+///
+/// `buffer` must be alive, and not empty.
+unsafe fn prepare(buffer: *mut Buffer, options: Options) -> Vec_float_4 {
+    unsafe { set_first::<f32>(buffer, options.steps as _) };
+    Vec_float_4 { v: [0., 0., 0., 0.5] }
+}
+
+fn rust_and_cpp_call_each_other_about_an_object_with_device_memory() {
+    unsafe {
+        let buffer = Buffer::new(std_vector_double::from_slice(&[1., 2., 3.]).this());
+        assert_eq!([buffer.total(), prepared_total(buffer.this())], [6., 25.5]);
+
+        let (data, mut attributes) = (buffer.data, cudaPointerAttributes::default());
+        drop(buffer);
+        assert_eq!(cudaPointerGetAttributes(&mut attributes, data.cast()), cudaSuccess);
+        assert_eq!(attributes.type_, cudaMemoryTypeUnregistered);
+    }
 }

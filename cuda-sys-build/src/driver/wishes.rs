@@ -12,8 +12,10 @@ pub fn check_files(wishes: &Wishes, products: &[Product]) -> Result<()> {
     wishes.classes.iter().try_for_each(|text| class(text, decls()))
 }
 
-/// Each ported function must have its new body, in every file. Otherwise the link would fail.
+/// Each host function's instance must still be there, now that the files are merged. Each ported
+/// function must have its new body in every file, or else the link would fail.
 pub fn check_library(wishes: &Wishes, library: &Library) -> Result<()> {
+    library.decls.iter().try_for_each(host_instance)?;
     wishes.ported.iter().try_for_each(|name| ported(name, &library.decls))
 }
 
@@ -29,6 +31,15 @@ fn instance<'a>(text: &str, decls: impl Iterator<Item = &'a Decl>) -> Result<()>
     let reason = tries.first().and_then(|decl| decl.left_out.as_ref());
     let cause = reason.map_or("no source defines a function template of that name", |it| &it.cause);
     Err(Error::new(format!("cannot instantiate `{text}`: {cause}"), help))
+}
+
+fn host_instance(decl: &Decl) -> Result<()> {
+    match (&decl.kind, &decl.left_out) {
+        (Kind::HostInstance(_), Some(Reason { cause, help })) => {
+            Err(Error::new(format!("cannot instantiate `{}`: {cause}", decl.name), help.clone()))
+        }
+        _ => Ok(()),
+    }
 }
 
 fn class<'a>(text: &str, mut decls: impl Iterator<Item = &'a Decl>) -> Result<()> {

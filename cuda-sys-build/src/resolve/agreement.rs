@@ -10,6 +10,7 @@ pub fn agree(a: &Decl, b: &Decl) -> bool {
     let is_same_place = a.place.is_same(&b.place);
     // Two files may each have a static function of their own with this name.
     let can_be_one = is_same_place || [a.linkage, b.linkage] == [Linkage::External; 2];
+    let are_definitions = a.is_definition && b.is_definition;
     match (&a.kind, &b.kind) {
         _ if !a.is_kept() || !b.is_kept() => true,
         (Kind::Kernel(a), Kind::Kernel(b)) | (Kind::Function(a), Kind::Function(b)) => {
@@ -17,8 +18,9 @@ pub fn agree(a: &Decl, b: &Decl) -> bool {
         }
         (Kind::Method(a), Kind::Method(b)) => is_same_place && functions(&a.function, &b.function),
         (Kind::Port(a), Kind::Port(b)) => functions(&a.function, &b.function),
-        (Kind::Instance(a), Kind::Instance(b)) | (Kind::HostInstance(a), Kind::HostInstance(b)) => {
-            can_be_one && functions(&a.function, &b.function)
+        (Kind::Instance(a), Kind::Instance(b)) => can_be_one && functions(&a.function, &b.function),
+        (Kind::HostInstance(a), Kind::HostInstance(b)) => {
+            (can_be_one || !are_definitions) && functions(&a.function, &b.function)
         }
         (Kind::Variable(a), Kind::Variable(b)) => variables(a, b, is_same_place),
         (Kind::Constant(a), Kind::Constant(b)) => constants(a, b),

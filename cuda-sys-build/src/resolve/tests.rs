@@ -145,11 +145,24 @@ fn under_header_an_inline_overload_is_numbered_last() {
 }
 
 #[test]
-fn a_class_with_a_destructor_cannot_be_passed_by_value() {
-    let owner = record(1, Record { has_destructor: true, ..record_facts("Owner", 1, 1, vec![]) });
-    let by_value = function(2, "take", "Owner", vec![named("Owner")]);
-    let by_pointer = function(3, "look", "Owner *", vec![Type::pointer_to(named("Owner"))]);
-    let library = resolved(Style::Source, [vec![owner, by_value, by_pointer]]);
-    let cause = "it takes or returns `Owner` by value, which only C++ can copy and destroy";
-    assert_eq!(causes(&library), ["", cause, ""]);
+fn a_class_is_passed_by_value_as_far_as_it_can_be_copied() {
+    for (copying, passing, returning) in [
+        (Copying::Bytes, Passing::Data, Returning::Data),
+        (Copying::Code, Passing::Copied, Returning::Boxed),
+        (Copying::Impossible, Passing::Moved, Returning::Boxed),
+    ] {
+        let is_data = copying == Copying::Bytes;
+        let facts = record_facts("S", 4, 4, vec![field("n", INT, 0, 4)]);
+        let facts = Record { copying, is_copyable: is_data, has_destructor: !is_data, ..facts };
+        let mut echo = function_facts("echo", vec![named("S"), Type::pointer_to(named("S"))]);
+        echo.signature.result = named("S");
+        let echo = decl(Id::new(Entity::Function, "echo"), "echo", 2, Kind::Function(echo));
+
+        let library = resolved(Style::Source, [vec![record(1, facts), echo]]);
+        let Kind::Function(echo) = &library.decls[1].kind else { unreachable!() };
+        assert_eq!(
+            (&echo.passing[..], echo.returning),
+            (&[passing, Passing::Direct][..], returning)
+        );
+    }
 }

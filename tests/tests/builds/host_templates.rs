@@ -27,12 +27,16 @@ template <class T, int N> void io::fill(T *out, size_t n, T step) { while (n--) 
 template <class T> std::vector<T> repeated(const std::vector<T> &values, Point times) {
     return std::vector<T>(times.x, values[0]);
 }
+template <class T> static int own(T) { return 2; }
 int pad(int width /* = 4 */, const char *, Point) { return width; }
 "#;
 
 #[test]
 fn a_listed_instance_is_called_through_a_generic_function() {
-    let mut user = Crate::with_source("host_templates", "#include \"k.h\"");
+    let mut user = Crate::with_source(
+        "host_templates",
+        "#include \"k.h\"\ntemplate <class T> static int own(T) { return 1; }",
+    );
     let instances = [
         "larger<float>",
         "larger<REAL>",
@@ -58,7 +62,6 @@ fn a_listed_instance_is_called_through_a_generic_function() {
     for (code, line) in [
         ("larger1::<i8>(1, 2)", "larger<i8>"),
         ("io_fill::<f32, 3>(null_mut(), 1, 1.0)", "io::fill<f32, 3>"),
-        ("repeated::<f32>(null_mut(), Point::default())", "repeated<f32>"),
         (
             "unlisted(&raw mut *Box::new(1_u8), std::ptr::null::<()>(), Point::default())",
             "unlisted<u8>",
@@ -69,6 +72,12 @@ fn a_listed_instance_is_called_through_a_generic_function() {
         assert!(has_line && stderr.contains("due to 1 previous error"), "{stderr}");
     }
 
+    // rustc repeats this one for the argument whose type only an instance states.
+    user.leaves_out(&[(
+        "repeated::<f32>(null_mut(), Point::default())",
+        &["add `.instance(\"repeated<f32>\")`"],
+    )]);
+
     let text = user.declarations().replace("\n    /// ", " ").replace("\n        /// ", " ");
     for defaults in ["`step = T(1)`.", "`width = 8`, `argument_2 = \"a=b\"`, `p = {1, 2}`."] {
         assert!(text.contains(&format!("which Rust must pass: {defaults}")), "{text}");
@@ -76,8 +85,9 @@ fn a_listed_instance_is_called_through_a_generic_function() {
 
     for (instance, words) in [
         ("twin<int>", ["do not select one function", "several templates"]),
+        ("own<int>", ["k.cu and b.cu disagree on it", "rename one of the two"]),
         ("larger<Point>", ["nvcc does not confirm", "no operator \">\""]),
     ] {
-        user.source(&format!(".instance({instance:?})")).refuses(&words);
+        user.source(&format!(r#".source("b.cu").instance({instance:?})"#)).refuses(&words);
     }
 }

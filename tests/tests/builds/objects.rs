@@ -52,7 +52,7 @@ fn an_object_stays_where_it_is_built_and_is_destroyed_once() {
     ]);
     user.leaves_out(&[
         ("Holder::default()", &["may not survive being moved", ".methods(\"Holder\")"]),
-        ("Guard::clone(&Guard::new(1))", &["no function or associated item named `clone`"]),
+        ("Guard::clone(&Guard::new(1))", &["Guard: Clone` is not satisfied"]),
     ]);
     // rustc reports these only once the types are right.
     user.leaves_out(&[

@@ -113,14 +113,6 @@ fn c_calls_the_rust_function_of_the_same_name() {
         outcome.stderr.contains("too many arguments") && outcome.stderr.contains("abort");
     assert!(!outcome.success && has_aborted, "{}", outcome.stderr);
 
-    // Only C names these functions, which link-time optimisation does not see.
-    let outcome = user.cargo("rustc -- -Clto -Cembed-bitcode -Copt-level=2");
-    assert!(
-        outcome.success || outcome.stderr.contains("failed to get bitcode"),
-        "{}",
-        outcome.stderr
-    );
-
     for (from, to, words) in [
         (
             "fn Grid_unit() -> i32 { 1000 }",

@@ -55,12 +55,15 @@ fn a_field_of_a_type_that_the_device_lacks_keeps_its_other_checks_there() {
 #[test]
 fn a_host_function_is_called_through_one_that_takes_records_by_pointer() {
     let pick = "static_cast<_Id<void(_Id<struct ::P>, int)> *>(&::ns::f)";
+    let mut facts = function_facts("f", vec![named("P"), INT.into()]);
+    facts.passing = vec![Passing::Data, Passing::Direct];
+    let decl = decl(Id::new(Entity::Function, "f"), "ns::f", 1, Kind::Function(facts));
     assert_eq!(
-        listing(&function(1, "ns::f", "P, int", vec![named("P"), INT.into()]), &[], &[]),
+        listing(&decl, &[], &[]),
         [
             format!("static_assert(sizeof({pick}) != 0);"),
             format!(
-                "extern \"C\" void GLUE(_Id<struct ::P> *cuda_sys_0, int cuda_sys_1) {{ \
+                "extern \"C\" void GLUE(_Id<struct ::P> * cuda_sys_0, int cuda_sys_1) {{ \
                  CUDA_SYS_CALL_(\"ns::f\", return {pick}(*cuda_sys_0, static_cast<int>(cuda_sys_1))) }}"
             ),
         ]

@@ -81,24 +81,20 @@ pub fn method(cx: &Context, decl: &Decl, class: &str, takes_object: bool, out: &
     page.close();
 }
 
-/// The same for the elements of `record`, which is a `std::vector`.
-pub fn sequence(cx: &Context, decl: &Decl, record: &str, out: &mut Sections) {
+/// The same for the methods of `CppSequence`, on the `std::vector` that is called `record`.
+pub fn sequence(decl: &Decl, record: &str, out: &mut Sections) {
     let Some(reason) = &decl.left_out else { return };
     let bound = failing_bound(decl, reason, out);
     let page = out.appendix();
-    page.line("#[doc(hidden)]");
-    page.breakable(
-        &format!("impl {} for {record}", cx.object_item("CppSequence")),
-        &format!("{bound} {{"),
-    );
-    page.indent();
-    page.line("type Element = ();");
+    page.open(&format!("impl {record}"));
     for head in [
-        format!("__new() -> {}<Self>", cx.object_item("CppBox")),
-        "__elements(_: *const Self, _: *mut usize) -> *mut ()".to_owned(),
-        "__assign(_: *mut Self, _: *const (), _: usize)".to_owned(),
+        "from_slice<T>(_: T)",
+        "as_slice(&self)",
+        "as_mut_slice(&self)",
+        "assign_slice<T>(&self, _: T)",
     ] {
-        page.breakable(&format!("unsafe fn {head}"), NO_BODY);
+        explain(decl, reason, page);
+        page.breakable(&format!("pub fn {head}"), &format!("{bound} {{}}"));
     }
     page.close();
 }

@@ -32,7 +32,7 @@ pub fn record(cx: &Context, decl: &Decl, record: &Record, out: &mut Sections) {
         Some(part @ Decl { kind: Kind::Sequence(facts), left_out: None, .. }) => {
             sequences::sequence(cx, part, facts, out)
         }
-        Some(part) => left_out::sequence(cx, part, name, out),
+        Some(part) => left_out::sequence(part, name, out),
         None => {}
     }
 }

@@ -1,7 +1,10 @@
 //! NVIDIA's libraries, through `Build::library`. It needs them installed, and the feature `libraries`.
 
 #[macro_use]
+#[path = "../common/mod.rs"]
 mod common;
+
+mod halves;
 
 use std::ffi::{CStr, c_void};
 use std::process::{Command, ExitCode};
@@ -9,16 +12,23 @@ use std::ptr::null_mut;
 
 use cuda_sys::helper_cuda::Status;
 use cuda_sys::*;
+use halves::*;
 
 include!(concat!(env!("OUT_DIR"), "/libraries.rs"));
 
 fn main() -> ExitCode {
     common::run(
-        tests![each_library_answers_and_its_statuses_are_errors, half_types_convert],
+        tests![
+            each_library_answers_and_its_statuses_are_errors,
+            half_types_convert,
+            half_conversions_equal_those_of_c,
+            bfloat16_conversions_equal_those_of_c
+        ],
         tests![
             a_gemm_and_an_fft_follow_our_kernels_on_one_stream,
             an_nvrtc_kernel_runs_through_the_driver_api,
             a_kernel_writes_an_opengl_buffer,
+            the_device_narrows_floats_as_we_do,
             a_failed_check_prints_the_drivers_reason,
         ],
     )
