@@ -62,10 +62,7 @@ fn a_listed_instance_is_called_through_a_generic_function() {
     for (code, line) in [
         ("larger1::<i8>(1, 2)", "larger<i8>"),
         ("io_fill::<f32, 3>(null_mut(), 1, 1.0)", "io::fill<f32, 3>"),
-        (
-            "unlisted(&raw mut *Box::new(1_u8), std::ptr::null::<()>(), Point::default())",
-            "unlisted<u8>",
-        ),
+        ("unlisted::<u8>(null_mut(), std::ptr::null::<()>(), Point::default())", "unlisted<u8>"),
     ] {
         let stderr = user.prints(&format!("let _ = {code};")).cargo("check").stderr;
         let has_line = stderr.contains(&format!("add `.instance(\"{line}\")`"));
