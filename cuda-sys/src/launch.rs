@@ -144,9 +144,11 @@ macro_rules! __kernel_params {
     };
     // Each step makes three fresh names, which hygiene keeps apart. It does not
     // keep a binding from clashing with a user's static, hence the underscores.
-    ($kernel:expr, [$($named:tt)*] $variable:ident $(, $($rest:tt)*)?) => {
+    ($kernel:expr, [$($named:tt)*] $variable:ident $(. $field:tt)* $(, $($rest:tt)*)?) => {
         $crate::__kernel_params!(
-            $kernel, [$($named)* (__value __parameter __type $variable, __of_variable)] $($($rest)*)?
+            $kernel,
+            [$($named)* (__value __parameter __type $variable $(. $field)*, __of_variable)]
+            $($($rest)*)?
         )
     };
     ($kernel:expr, [$($named:tt)*] $next:expr $(, $($rest:tt)*)?) => {

@@ -55,7 +55,8 @@ impl<P> Types<P, P> {
 }
 
 impl<T, A> Types<*const T, A> {
-    /// Keeps `__equate` from a variable that later code may still make a `*mut T`.
+    /// Later code may still make a variable a `*mut T`, so its type must stay open. This returns
+    /// `()`, whose `__equate` does nothing.
     pub fn __of_variable(self) {}
 }
 

@@ -17,6 +17,7 @@ mod program {
 mod nested {
     include!(concat!(env!("OUT_DIR"), "/nested.rs"));
 }
+use program::cpp_slices::*;
 use program::*;
 
 fn main() -> std::process::ExitCode {

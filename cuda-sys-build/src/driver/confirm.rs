@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 
 use super::compiler::Compiler;
 use crate::error::Result;
-use crate::model::{Decl, Id, Reason, fingerprint};
+use crate::model::{Decl, Entity, Id, Reason, fingerprint};
 use crate::nvcc::diagnostics::Message;
 use crate::read::Reading;
 use crate::write::cpp::{self, Check, CheckId, Checked, Form, Listing, WithoutType};
@@ -145,7 +145,8 @@ impl<'c, 'a> Confirmation<'c, 'a> {
         let says_more = !message.is_empty() && !message.contains("static assertion");
         let detail = if says_more { format!(" ({message})") } else { String::new() };
         let file = self.compiler.input.path().display();
-        let help = if *form == Form::Code {
+        let is_method = id.decl.entity == Entity::Method;
+        let help = if *form == Form::Code || is_method {
             "reach it through a C++ function that does compile"
         } else {
             CAUSES

@@ -26,7 +26,8 @@ fn instance<'a>(text: &str, decls: impl Iterator<Item = &'a Decl>) -> Result<()>
         return Ok(());
     }
     let help = "correct the `instance` line; it needs the template's namespaces and each of its \
-        arguments, and its file given to `source`. If several templates of that name accept those \
+        arguments, and its file given to `source`. A method's also needs `methods` for its class, \
+        spelled alike. If several templates of that name accept those \
         arguments, call the one that you mean from a plain C++ function";
     let reason = tries.first().and_then(|decl| decl.left_out.as_ref());
     let cause = reason.map_or("no source defines a function template of that name", |it| &it.cause);
@@ -35,7 +36,9 @@ fn instance<'a>(text: &str, decls: impl Iterator<Item = &'a Decl>) -> Result<()>
 
 fn host_instance(decl: &Decl) -> Result<()> {
     match (&decl.kind, &decl.left_out) {
-        (Kind::HostInstance(_), Some(Reason { cause, help })) => {
+        (Kind::HostInstance(_) | Kind::Method(_), Some(Reason { cause, help }))
+            if decl.id.entity == Entity::Request =>
+        {
             Err(Error::new(format!("cannot instantiate `{}`: {cause}", decl.name), help.clone()))
         }
         _ => Ok(()),
@@ -63,6 +66,7 @@ fn ported(name: &str, decls: &[Decl]) -> Result<()> {
         [] => Reason::new(
             "no source declares a function of that name",
             "correct the `ported` line; it needs the function's namespaces, as in `ported(\"ns::leaf\")`. \
+            A friend, or a function that is declared inside another, also needs a prototype outside. \
             Keep the prototype in C for as long as C calls the function, and then remove the line too",
         ),
         [only] => match &only.left_out {

@@ -43,6 +43,7 @@ pub struct AccessorNames {
 /// What Rust may do with a type.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Traits {
+    /// It is `Copy` in Rust. That takes only a lack of destructors, which is less than `is_data`.
     pub is_copy: bool,
     pub is_debug: bool,
     /// Rust's `extern "C"` passes it as C++ does.

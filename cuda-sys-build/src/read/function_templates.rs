@@ -189,6 +189,6 @@ impl<'u> Given<'u> {
 /// The function whose address an expression takes.
 pub fn referenced_function(cursor: Cursor) -> Option<Cursor> {
     let own = (cursor.kind() == CXCursor_DeclRefExpr).then(|| cursor.referenced()).flatten();
-    own.filter(|target| target.kind() == CXCursor_FunctionDecl)
+    own.filter(|target| matches!(target.kind(), CXCursor_FunctionDecl | CXCursor_CXXMethod))
         .or_else(|| cursor.children().into_iter().rev().find_map(referenced_function))
 }

@@ -6,7 +6,13 @@ use super::functions::{has_specifier, is_device_only};
 use super::questions::Query;
 use super::reader::Reader;
 use super::spellings;
-use crate::model::{Decl, Entity, Id, Kind, Linkage, Reason, Role};
+use crate::model::{Decl, Entity, Id, Kind, Linkage, Place, Reason, Role};
+
+/// Whether the source writes this instance out. Any other lies where its template does.
+fn is_specialisation(instance: Cursor, template: Cursor) -> bool {
+    let declarations = [template, template.first()].into_iter().chain(template.definition());
+    !declarations.map(Cursor::location).any(|location| location == instance.location())
+}
 
 impl<'u> Reader<'u> {
     /// All templates of one name share a declaration, which has the facts of the first.
@@ -39,16 +45,21 @@ impl<'u> Reader<'u> {
         }
     }
 
+    /// Records that this file has no function for `text`. Another may have one.
+    pub fn unselected_instance(&mut self, text: &str, place: Place) {
+        let id = Id::new(Entity::Request, text);
+        let decl = Decl { place, is_definition: false, ..Decl::new(id, text.to_owned()) };
+        let reason = Reason::new("those arguments do not select one function", "correct them");
+        self.add(decl, Err(reason));
+    }
+
     /// `text` is the instance as the user wrote it.
     fn host_instance(&mut self, text: &str, template: &Decl) {
         let id = Id::new(Entity::Request, text);
         let answer = self.oracle.ask_of_macro(Query::Value, &format!("&::{text}"), None);
         let function = answer.and_then(referenced_function);
         let Some((function, pattern)) = function.and_then(|it| Some((it, it.template()?))) else {
-            let place = template.place.clone();
-            let decl = Decl { place, is_definition: false, ..Decl::new(id, text.to_owned()) };
-            let reason = Reason::new("those arguments do not select one function", "correct them");
-            return self.add(decl, Err(reason));
+            return self.unselected_instance(text, template.place.clone());
         };
         // A template of kernels or of device functions may have the same name.
         if has_specifier(pattern, "global") || is_device_only(pattern) {
@@ -60,6 +71,10 @@ impl<'u> Reader<'u> {
             is_definition: template.is_definition,
             ..self.decl(id, text.to_owned(), pattern)
         };
+        // A file that does not see a specialisation must disagree with the one that defines it.
+        if is_specialisation(function, pattern) {
+            (decl.place, decl.is_definition) = (self.place(function), !function.is_prototype());
+        }
         if template.place.is_same(&self.place(pattern.first())) {
             decl.docs.complete(&template.docs);
         }

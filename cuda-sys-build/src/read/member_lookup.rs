@@ -43,6 +43,20 @@ fn members(class: Cursor) -> Vec<Cursor> {
 impl<'u> Reader<'u> {
     /// The public ones: the class's own in their order, and then those that it inherits.
     pub fn callable_members(&mut self, class: &Class<'u>) -> Vec<Cursor<'u>> {
+        let mut hidden = HashSet::new();
+        let mut found = self.reachable_members(class, &mut hidden);
+        // What one base hides of a virtual base is hidden on the way through another too.
+        found.retain(|member| !hidden.contains(&member.usr()));
+        found
+    }
+
+    /// Those that no class hides on some way to them. `hidden` gets the USRs of those that a
+    /// class does hide.
+    fn reachable_members(
+        &mut self,
+        class: &Class<'u>,
+        hidden: &mut HashSet<String>,
+    ) -> Vec<Cursor<'u>> {
         let members = members(class.cursor);
         let mut callable: Vec<Cursor> =
             members.iter().copied().filter(|it| may_be_callable(*it) && !is_private(*it)).collect();
@@ -50,14 +64,19 @@ impl<'u> Reader<'u> {
             Some(_) => self.instantiated(class, &callable),
             None => callable.into_iter().flat_map(|member| brought_by(member)).collect(),
         };
-        // A member hides all that its bases have under the same name.
+        // A member hides all that its bases have under the same name, unless `using` brings it.
         let own_names: HashSet<String> = members.into_iter().map(Cursor::name).collect();
+        let own: HashSet<String> = callable.iter().map(|member| member.usr()).collect();
         for base in self.public_bases(class) {
-            let inherited = self.callable_members(&base).into_iter();
-            callable.extend(
-                inherited.filter(|it| !is_constructor(*it) && !own_names.contains(&it.name())),
-            );
+            for inherited in self.reachable_members(&base, hidden) {
+                match own_names.contains(&inherited.name()) {
+                    _ if is_constructor(inherited) || own.contains(&inherited.usr()) => {}
+                    true => drop(hidden.insert(inherited.usr())),
+                    false => callable.push(inherited),
+                }
+            }
         }
+        hidden.retain(|usr| !own.contains(usr));
         callable
     }
 
@@ -114,9 +133,4 @@ fn is_implicit(member: Cursor) -> bool {
     member
         .parent()
         .is_some_and(|class| class.location() == member.location() && is_constructor(member))
-}
-
-/// Whether the class has the default constructor that C++ gives one without constructors.
-pub fn declares_no_constructor(class: Cursor) -> bool {
-    !members(class).into_iter().any(is_constructor)
 }

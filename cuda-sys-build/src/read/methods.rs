@@ -3,8 +3,9 @@
 use clang_sys::*;
 
 use super::clang::Cursor;
+use super::function_templates::referenced_function;
 use super::functions::is_device_only;
-use super::member_lookup::{Class, declares_no_constructor, is_constructor};
+use super::member_lookup::{Class, is_constructor};
 use super::questions::Query;
 use super::reader::{Outcome, Reader};
 use super::types::Use;
@@ -24,7 +25,10 @@ fn obstacle(member: Cursor) -> Option<Reason> {
     let is_of_template = member.parent().is_some_and(|class| !spellings::is_record(class));
     let cause = match member.kind() {
         _ if is_device_only(member) => return Some(unsupported::device_only(member)),
-        CXCursor_FunctionTemplate => "it is a template of methods",
+        CXCursor_FunctionTemplate if !is_constructor(member) => {
+            return Some(unsupported::method_template(member));
+        }
+        CXCursor_FunctionTemplate => "it is a template of constructors",
         _ if is_of_template => {
             "libclang does not show the members of a final class template or a union template"
         }
@@ -56,8 +60,8 @@ impl<'u> Reader<'u> {
 
     /// Whether `methods` will say what becomes of this member.
     pub fn is_requested_method(&self, member: Cursor<'u>) -> bool {
-        let is_requested =
-            |class: Cursor| self.classes.iter().any(|it| it.cursor.usr() == class.usr());
+        let classes = self.classes.iter().flat_map(|it| [Some(it.cursor), it.cursor.template()]);
+        let is_requested = |class: Cursor| classes.flatten().any(|it| it.usr() == class.usr());
         member.kind() != CXCursor_ConversionFunction
             && !spellings::is_operator(&member.name())
             && member.parent().is_some_and(is_requested)
@@ -74,18 +78,26 @@ impl<'u> Reader<'u> {
                 continue;
             };
             *role = Role::Listed;
-            record.requested_as.push(text);
+            record.requested_as.push(text.clone());
             let class = Class { cursor, tag: record.tag.clone() };
+            // The user's own typedefs are there already, but a library's are not.
+            if cursor.is_in_system_header() && flatten(&text) != flatten(&class.tag.name) {
+                self.library_alias(&text, cursor, &class.tag);
+            }
             self.methods_of(&class);
+            self.method_instances(&class, &text);
         }
     }
 
     fn methods_of(&mut self, class: &Class<'u>) {
         let can_construct = !class.cursor.is_abstract();
-        if can_construct && declares_no_constructor(class.cursor) {
-            self.implicit_constructor(class);
-        }
-        for member in self.callable_members(class) {
+        let members = self.callable_members(class);
+        let has_default_constructor = members.iter().any(|member| {
+            member.kind() == CXCursor_Constructor
+                && member.is_default_constructor()
+                && constructs(*member, class)
+        });
+        for member in members {
             let is_deleted = member.availability() == CXAvailability_NotAvailable;
             if !is_deleted
                 && (!is_constructor(member) || can_construct && constructs(member, class))
@@ -93,13 +105,17 @@ impl<'u> Reader<'u> {
                 self.method(class, member);
             }
         }
+        if can_construct && !has_default_constructor {
+            self.default_constructor(class);
+        }
         let pointer = Type::pointer_to(class.tag.clone().into());
         let delete = Function::made(vec!["object".to_owned()], vec![pointer], Shape::Void.into());
         self.made_method(class, "delete".to_owned(), Action::Delete, delete);
         self.conversions(class, class);
     }
 
-    fn implicit_constructor(&mut self, class: &Class<'u>) {
+    /// For one that is implicit or a template, or that libclang does not list.
+    fn default_constructor(&mut self, class: &Class<'u>) {
         if self.oracle.holds(format!("__is_constructible({})", class.tag.spelling())) {
             let function = without_parameters(class.tag.clone().into());
             self.made_method(class, "new".to_owned(), Action::Construct, function);
@@ -140,20 +156,45 @@ impl<'u> Reader<'u> {
         );
     }
 
+    /// Adds the instances that the user asks for under `class_text`, as in `Args::get<int>`.
+    fn method_instances(&mut self, class: &Class<'u>, class_text: &str) {
+        for text in &self.request.wishes.instances {
+            let Some(name) = text.strip_prefix(&format!("{class_text}::")) else { continue };
+            let id = Id::new(Entity::Request, text);
+            let answer = self.oracle.ask_of_macro(Query::Value, &format!("&::{text}"), None);
+            match answer.and_then(referenced_function) {
+                Some(member) => {
+                    let decl = self.decl(id, text.clone(), member);
+                    self.add_method(class, member, name.to_owned(), decl);
+                }
+                None => {
+                    let place = self.place(class.cursor);
+                    self.unselected_instance(text, place);
+                }
+            }
+        }
+    }
+
     fn method(&mut self, class: &Class<'u>, member: Cursor<'u>) {
-        let (name, action) = match member {
-            _ if is_constructor(member) => ("new".to_owned(), Action::Construct),
-            _ if member.is_static() => (member.name(), Action::CallStatic),
-            _ => (member.name(), Action::Call(self.receiver(member, class))),
-        };
+        let name = if is_constructor(member) { "new".to_owned() } else { member.name() };
         let overload = spellings::overload(member.ty());
         let qualifiers = (member.is_const(), member.ty().reference_qualifier());
         let id = Id::new(Entity::Method, (class.tag.id, &name, &overload, qualifiers));
         let cpp_name = if is_constructor(member) { class.cursor.name() } else { member.name() };
-        let mut decl = Decl {
-            overload: Some(overload),
-            owner: Some(class.tag.id),
+        let decl = Decl {
+            // A template's parameters have no types to name it by.
+            overload: Some(overload).filter(|_| member.kind() != CXCursor_FunctionTemplate),
             ..self.decl(id, format!("{}::{cpp_name}", class.tag.name), member)
+        };
+        self.add_method(class, member, name, decl);
+    }
+
+    fn add_method(&mut self, class: &Class<'u>, member: Cursor<'u>, name: String, decl: Decl) {
+        let mut decl = Decl { owner: Some(class.tag.id), ..decl };
+        let action = match member {
+            _ if is_constructor(member) => Action::Construct,
+            _ if member.is_static() => Action::CallStatic,
+            _ => Action::Call(self.receiver(member, class)),
         };
         let function = self.method_facts(class, member).unwrap_or_else(|reason| {
             decl.leave_out(reason);
@@ -186,7 +227,8 @@ impl<'u> Reader<'u> {
     }
 }
 
-/// `using Base::Base` does not bring the constructors that C++ would make for the class itself.
+/// Whether the constructor can make a `class`. `using Base::Base` brings a base's constructors, but
+/// not its default, copy and move constructors.
 fn constructs(constructor: Cursor, class: &Class) -> bool {
     let is_own = constructor.parent().is_some_and(|parent| parent.usr() == class.cursor.usr());
     let is_special = constructor.is_copy_constructor()

@@ -12,6 +12,7 @@ mod class_templates;
 mod comments;
 mod constants;
 mod constructors;
+mod copying;
 mod default_arguments;
 mod enums;
 mod files;

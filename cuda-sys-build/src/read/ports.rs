@@ -55,12 +55,15 @@ fn namespaces(cursor: Cursor) -> Vec<String> {
 }
 
 fn is_noexcept(function: Cursor) -> bool {
-    matches!(
-        function.ty().exception_kind(),
+    match function.ty().exception_kind() {
         CXCursor_ExceptionSpecificationKind_BasicNoexcept
-            | CXCursor_ExceptionSpecificationKind_ComputedNoexcept
-            | CXCursor_ExceptionSpecificationKind_DynamicNone
-    )
+        | CXCursor_ExceptionSpecificationKind_DynamicNone => true,
+        // From C++17, the canonical type has the condition's value.
+        CXCursor_ExceptionSpecificationKind_ComputedNoexcept => {
+            function.ty().canonical().spelling().ends_with("noexcept")
+        }
+        _ => false,
+    }
 }
 
 impl<'u> Reader<'u> {
@@ -79,7 +82,7 @@ impl<'u> Reader<'u> {
                 self.port(cursor);
             } else if spellings::is_block(cursor)
                 || spellings::is_record(cursor)
-                || [CXCursor_ClassTemplate, CXCursor_FriendDecl].contains(&cursor.kind())
+                || cursor.kind() == CXCursor_ClassTemplate
             {
                 self.ports(&cursor.children());
             }
@@ -113,11 +116,11 @@ impl<'u> Reader<'u> {
                 self.add(decl, facts.map(Kind::Port));
             }
         }
-        self.give_way(function, rust_name);
+        self.leave_out_original(function, rust_name);
     }
 
     /// Leaves out C's function, so that only the user's Rust function can have its name.
-    fn give_way(&mut self, function: Decl, rust_name: &str) {
+    fn leave_out_original(&mut self, function: Decl, rust_name: &str) {
         let reason = Reason::new(
             format!("it is ported, so it must be the Rust function `{rust_name}`"),
             "define that function in the module that includes the declarations, or import it there with `use`; \

@@ -100,21 +100,6 @@ impl<'u> Reader<'u> {
             || !tag.is_anonymous() && self.oracle.holds(format!("{name}({})", tag.spelling()))
     }
 
-    fn copying(&mut self, cursor: Cursor<'u>, tag: &Tag, has_destructor: bool) -> Copying {
-        // C++ cannot be asked about an anonymous member, but it can about the holder.
-        if self.request.is_c || cursor.ty().canonical().is_pod() || tag.is_anonymous() {
-            return Copying::Bytes;
-        }
-        let ty = tag.spelling();
-        let is_trivial =
-            self.oracle.holds(format!("__is_trivially_constructible({ty}, const {ty} &)"));
-        match self.oracle.holds(format!("__is_constructible({ty}, const {ty} &)")) {
-            true if is_trivial && !has_destructor => Copying::Bytes,
-            true => Copying::Code,
-            false => Copying::Impossible,
-        }
-    }
-
     fn definition(
         &mut self,
         cursor: Cursor<'u>,

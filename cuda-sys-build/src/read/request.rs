@@ -114,6 +114,11 @@ fn ported_name(text: &str) -> Result<String> {
         Some((name, parameters)) => with_parameters(name, parameters.trim_end_matches([')', ' '])),
         None => flatten(text),
     };
+    if text.contains('~') {
+        let help =
+            "port the code that uses the class first, and then remove the class from the C++";
+        return Err(Error::new(format!("cannot port `{text}`: it is a destructor"), help));
+    }
     if name.is_empty() {
         let help = "give its name, as in `ported(\"leaf\")`";
         return Err(Error::new(format!("{text:?} is no name of a function"), help));

@@ -45,11 +45,15 @@ impl<'u> Reader<'u> {
         const NAME: &str = "std::string";
         let answer = self.oracle.ask(Query::Type, self.global(NAME));
         if answer.is_some_and(|alias| spellings::unqualified(alias.aliased()) == tag.name) {
-            let id = Id::new(Entity::Typedef, NAME);
-            let decl = Decl { id, ..self.part(Entity::Typedef, NAME.to_owned(), cursor, tag) };
-            let alias =
-                Alias { spelling: self.global(NAME), target: tag.clone().into(), align: None };
-            self.add(decl, Ok(Kind::Alias(alias)));
+            self.library_alias(NAME, cursor, tag);
         }
+    }
+
+    /// Gives the class at `cursor` another name that C++ has for it.
+    pub fn library_alias(&mut self, name: &str, cursor: Cursor<'u>, tag: &Tag) {
+        let id = Id::new(Entity::Typedef, name);
+        let decl = Decl { id, ..self.part(Entity::Typedef, name.to_owned(), cursor, tag) };
+        let alias = Alias { spelling: self.global(name), target: tag.clone().into(), align: None };
+        self.add(decl, Ok(Kind::Alias(alias)));
     }
 }

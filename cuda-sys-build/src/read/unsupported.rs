@@ -20,8 +20,11 @@ fn reason(cursor: Cursor) -> Option<Reason> {
             "it is an operator"
         }
         CXCursor_ConversionFunction => "it is an operator",
-        CXCursor_CXXMethod | CXCursor_Constructor if cursor.kind() == CXCursor_FunctionTemplate => {
-            "it is a template of methods"
+        CXCursor_CXXMethod if cursor.kind() == CXCursor_FunctionTemplate => {
+            return Some(method_template(cursor));
+        }
+        CXCursor_Constructor if cursor.kind() == CXCursor_FunctionTemplate => {
+            "it is a template of constructors"
         }
         CXCursor_Constructor if cursor.is_default_constructor() => return None,
         CXCursor_CXXMethod | CXCursor_Constructor | CXCursor_Destructor => {
@@ -36,6 +39,15 @@ fn reason(cursor: Cursor) -> Option<Reason> {
         _ => return None,
     };
     Some(Reason::new(cause, "call it from a plain C++ function"))
+}
+
+pub fn method_template(template: Cursor) -> Reason {
+    let name = template.name();
+    let help = format!(
+        "with `.methods(\"Class\").instance(\"Class::{name}<int>\")` in build.rs, for your class and \
+        arguments, that instance is the method `{name}_int`"
+    );
+    Reason::new("it is a template of methods", help)
 }
 
 pub fn device_only(function: Cursor) -> Reason {

@@ -76,7 +76,8 @@ fn elements(sequence: &Sequence, layouts: &Layouts) -> Result<(), Reason> {
 /// Rust's `default` returns a value, which safe code may then move.
 fn without_default(tag: &Tag, layouts: &Layouts) -> Option<Reason> {
     let help = format!(
-        "add `.methods(\"{}\")` in build.rs, and call its `new`, which leaves it where C++ builds it",
+        "call a `new`, which leaves it where C++ builds it, and which `.methods(\"{}\")` in \
+        build.rs gives it. A vector or a string has `from_slice`",
         tag.name
     );
     let is_movable = layouts.traits.get(&tag.id).is_some_and(|traits| traits.is_movable);

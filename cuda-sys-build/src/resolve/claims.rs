@@ -3,9 +3,7 @@
 use std::collections::HashSet;
 
 use super::identifiers;
-use crate::model::{
-    Claim, Decl, Entity, Instance, Kind, Namespace, Rank, Role, flatten, identifier,
-};
+use crate::model::{Claim, Decl, Entity, Instance, Kind, Namespace, Rank, Role, flatten};
 
 pub fn claim(decl: &Decl, runtime_names: &HashSet<String>) -> Claim {
     Claim { name: name(decl), rank: rank(decl, runtime_names), turn: None }
@@ -18,7 +16,7 @@ fn name(decl: &Decl) -> String {
         Kind::Record(record) => identifiers::of_tag(&record.tag),
         Kind::Enum(facts) => identifiers::of_tag(&facts.tag),
         Kind::Opaque(tag) => identifiers::of_tag(tag),
-        Kind::Method(method) => identifier(&method.name),
+        Kind::Method(method) => flatten(&method.name),
         Kind::Instance(Instance { template_name, words: Some(words), .. })
         | Kind::HostInstance(Instance { template_name, words: Some(words), .. }) => {
             flatten(&format!("{template_name} {}", words.join(" ")))

@@ -27,7 +27,7 @@ struct Member<'a> {
 
 impl Member<'_> {
     /// Whether C++ has exactly the name that it asks for.
-    fn is_real(&self) -> bool {
+    fn has_its_cpp_name(&self) -> bool {
         self.decl.claim.name == self.method.name
             && matches!(self.method.action, Action::Call(_) | Action::CallStatic)
     }
@@ -45,7 +45,7 @@ impl Member<'_> {
 
 fn own_names(members: &[Member], taken: &mut HashSet<String>, names: &mut Names) {
     let mut by_strength = members.to_vec();
-    by_strength.sort_by_key(|member| !member.is_real());
+    by_strength.sort_by_key(|member| !member.has_its_cpp_name());
     for Member { decl, .. } in by_strength {
         if taken.insert(decl.claim.name.clone()) {
             names.own.insert(decl.id, decl.claim.name.clone());

@@ -71,11 +71,11 @@ pub fn give_out(decls: &[Decl], runtime: &HashSet<String>) -> Names {
 
     let mut stable = stable_names(decls, runtime);
     // Asking for `larger<float>` must not change what `larger_float` means beside a `larger(float)`.
-    let is_an_overloads = |decl: &Decl| {
+    let wants_an_overloads_name = |decl: &Decl| {
         decl.id.entity == Entity::Request && stable.values().any(|name| *name == decl.claim.name)
     };
     let (mut taken, mut own) = (Taken::default(), HashMap::new());
-    for decl in by_strength.into_iter().filter(|decl| !is_an_overloads(decl)) {
+    for decl in by_strength.into_iter().filter(|decl| !wants_an_overloads_name(decl)) {
         if !is_barred(decl, runtime) && taken.take(&decl.claim.name, decl.namespace()) {
             own.insert(decl.id, decl.claim.name.clone());
         }

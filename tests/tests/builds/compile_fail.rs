@@ -41,8 +41,8 @@ fn wrong_arguments_are_refused() {
     // A parameter gives a variable its type, unless later code may choose between two.
     let reads = "unsafe extern \"C\" fn reads(_: *const f32, _: u64) {}";
     let outcome = check(&format!(
-        "{reads} let (d, n) = (p as _, 1_u8.into()); launch!(reads<<<1, 1>>>(d, n)); \
-         launch!(k<<<1, 1>>>(d, 1, 2.0)); launch!(reads<<<1, 1>>>(&0.0_f32 as _, n))"
+        "{reads} let (d, n) = ((p as _,), 1_u8.into()); launch!(reads<<<1, 1>>>(d.0, n)); \
+         launch!(k<<<1, 1>>>(d.0, 1, 2.0)); launch!(reads<<<1, 1>>>(&0.0_f32 as _, n))"
     ));
     assert!(outcome.success, "{}", outcome.stderr);
 

@@ -246,8 +246,6 @@ fn what_rust_cannot_express_is_silent_until_it_is_used() {
         #include <string>
         #include <cuda_fp16.h>
         long double precise(long double);
-        std::string name();
-        int length(std::string);
         __device__ float on_device(float);
         template <class T> T twice(T x) { return 2 * x; }
         struct Opaque;
@@ -270,10 +268,8 @@ fn what_rust_cannot_express_is_silent_until_it_is_used() {
     ]);
     user.leaves_out(&[
         ("precise(1.0)", &["no type for `long double`"]),
-        ("name()", &["by value"]),
-        ("length", &["by value"]),
         ("on_device(1.0)", &["only on the device"]),
-        ("twice(1)", &["template of host functions"]),
+        ("twice(1_u8)", &["add `.instance(\"twice<u8>\")`"]),
         ("takes", &["does not define"]),
         ("Named::default()", &["being moved"]),
         ("OnDevice::default()", &["only on the device"]),

@@ -93,9 +93,8 @@ fn it_has_the_sources_order_comments_and_names() {
 
     let opening = file.split("#[allow").next().unwrap();
     for entry in [
-        "Range::width, k.cu:20\n// Grid::size, k.cu:27\n//     Why: it is a method.",
+        "Range::width, k.cu:20\n// Range::Range, k.cu:22\n// Grid::size, k.cu:27\n//     Why: it is a method",
         "Range::operator+, k.cu:21\n// operator==, k.cu:25\n//     Why: it is an operator.",
-        "Range::Range, k.cu:22\n",
         "pi, k.cu:28\n",
         "precise(), k.cu:34\n//     Why: Rust has no type for `long double`.",
     ] {
@@ -103,12 +102,25 @@ fn it_has_the_sources_order_comments_and_names() {
     }
 }
 
+/// What Rust gets only on request.
+const CALLS: &str = r#"
+#include <string>
+#include <vector>
+struct Base { virtual ~Base() {} virtual int size() const { return 0; } };
+struct Log : Base { Log(std::string title = "[a]"); void add(int); void add(Range); std::vector<bool> bits; };
+template <class T> std::vector<T> twice(const std::vector<T> &, Range) { return {}; }
+template <class T> T unlisted(T, Range);
+Range taken(Range range, std::string &text);
+"#;
+
 #[test]
 fn it_raises_no_lint_and_has_no_doctest() {
-    let mut user = Crate::with_source("lints", SOURCE);
+    let mut user = Crate::with_source("lints", &format!("{SOURCE}{CALLS}"));
+    user.source(r#".methods("Range").methods("Log").instance("twice<int>").ported("taken")"#);
     let lints =
         "#![deny(warnings, unreachable_pub, rust_2018_idioms, missing_docs, clippy::pedantic)]";
-    let include = r#"include!(concat!(env!("OUT_DIR"), "/k.rs"));"#;
+    let include = r#"include!(concat!(env!("OUT_DIR"), "/k.rs"));
+        fn taken(range: Range, _: *mut std_string) -> Range { range }"#;
     let main = format!(
         "//! It.\n{lints}\nmod c {{ {include} }}\nfn main() {{ unsafe {{ c::old(c::Range::default(), 1) }}; }}"
     );

@@ -17,6 +17,8 @@ template <class T> const void *launcher() { return (const void *)step<T>; }
 template <class T> T unlisted(T *a, const std::vector<T> &b, Point c);
 template <class T> int twin(T) { return 1; }
 template <class T> int twin(T *) { return 2; }
+template <class T> int kind(T) { return 0; }
+template <> int kind<char>(char);
 template <class T> void rand(T) {}
 int pad(int width = 8, const char * = "a=b", Point p = {1, 2});
 "#;
@@ -28,6 +30,8 @@ template <class T> std::vector<T> repeated(const std::vector<T> &values, Point t
     return std::vector<T>(times.x, values[0]);
 }
 template <class T> static int own(T) { return 2; }
+template <> int kind<char>(char) { return 1; }
+template <> int kind<int>(int) { return 2; }
 int pad(int width /* = 4 */, const char *, Point) { return width; }
 "#;
 
@@ -46,6 +50,8 @@ fn a_listed_instance_is_called_through_a_generic_function() {
         "repeated<short>",
         "speed<Mode::Fast>",
         "launcher<char>",
+        "kind<char>",
+        "kind<float>",
     ];
     let lines = instances.map(|text| format!(".instance({text:?})")).concat();
     user.file("k.h", HEADER).file("b.cu", DEFINITIONS);
@@ -53,8 +59,10 @@ fn a_listed_instance_is_called_through_a_generic_function() {
         "larger1::<f32>(1.0, 2.0) == 2.0 && larger1(4.0_f64, 3.0) == 4.0 && larger1(1_usize, 5) == 5",
         "larger1(Local { x: 3 }, Local { x: 1 }).x == 3 && larger(1.0, 2.0, 0.5) == 0.5",
         "{ let mut out = [0; 3]; io_fill::<i32, 2>(out.as_mut_ptr(), 3, 5); out == [0, 10, 20] }",
-        "repeated::<i16>(std_vector_short::from_slice(&[7]).this(), Point { x: 2, y: 0 }).as_slice() == [7, 7]",
+        "{ use cpp_slices::*; let one = std_vector_short::from_slice(&[7]); \
+            repeated::<i16>(one.this(), Point { x: 2, y: 0 }).as_slice() == [7, 7] }",
         "speed_Fast() == 1 && launcher::<std::ffi::c_char>() == step_char as *const _",
+        "kind_char(0) == 1 && kind(0.0_f32) == 0",
         // A template that is not listed takes no name that a module or a crate may have.
         "{ mod all { pub mod rand { pub const N: i32 = 1; } } use {all::*, crate::*}; rand::N == 1 }",
     ]);
@@ -62,7 +70,7 @@ fn a_listed_instance_is_called_through_a_generic_function() {
     for (code, line) in [
         ("larger1::<i8>(1, 2)", "larger<i8>"),
         ("io_fill::<f32, 3>(null_mut(), 1, 1.0)", "io::fill<f32, 3>"),
-        ("unlisted::<u8>(null_mut(), std::ptr::null::<()>(), Point::default())", "unlisted<u8>"),
+        ("unlisted(null_mut::<u8>(), std::ptr::null::<()>(), Point::default())", "unlisted<u8>"),
     ] {
         let stderr = user.prints(&format!("let _ = {code};")).cargo("check").stderr;
         let has_line = stderr.contains(&format!("add `.instance(\"{line}\")`"));
@@ -82,6 +90,7 @@ fn a_listed_instance_is_called_through_a_generic_function() {
 
     for (instance, words) in [
         ("twin<int>", ["do not select one function", "several templates"]),
+        ("kind<int>", ["k.cu and b.cu disagree on it", "both include one declaration"]),
         ("own<int>", ["k.cu and b.cu disagree on it", "rename one of the two"]),
         ("larger<Point>", ["nvcc does not confirm", "no operator \">\""]),
     ] {

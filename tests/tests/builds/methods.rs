@@ -54,6 +54,11 @@ Shape *make(int side) { return new Square(side); }
 long name_of(const Named *named) { return named->id; }
 }
 
+struct Root { virtual int depth() const { return 0; } int kind(int) const { return 0; } };
+struct Left : virtual Root {};
+struct Right : virtual Root { int depth() const override { return 1; } int kind() const { return 1; } };
+struct Diamond : Left, Right {};
+
 template <class T> struct Store { T first; T get() const { return first; } };
 template <class T, int N> struct Vec : Store<T> {
     Vec(T value) { this->first = value; }
@@ -64,6 +69,7 @@ template <class T, int N> struct Vec : Store<T> {
     T remainder() const { return this->first % 2; }
 };
 template <class T, int N> struct Tile { T x; int size() const { return N; } };
+template <class T> struct Only { Only() : x(7) {} ~Only() {} T x; };
 template <class T> struct Box { T x; T get() const { return x; } };
 typedef Vec<float, 3> Vec3;
 Tile<int, 4> other_tile;
@@ -81,8 +87,11 @@ fn a_class_gets_its_public_methods_and_constructors() {
         "Vec3",
         "Tile<i32, 2>",
         "Box<int>",
+        "Diamond",
+        "Only<int>",
     ];
-    user.source(&classes.map(|class| format!(".methods({class:?})")).concat()).holds(&[
+    let lines = classes.map(|class| format!(".methods({class:?})")).concat();
+    user.source(&format!(r#"{lines}.instance("Range::as<f64>")"#)).holds(&[
         // Plain data is a value, and overloads are named as functions are.
         "Range::new().length() == 1 && Range::new1(5, 10).high == 15",
         "Range::new_Point(Point { x: 3, y: 9 }).moved(Point { x: 1, y: 0 }).high == 10",
@@ -96,13 +105,15 @@ fn a_class_gets_its_public_methods_and_constructors() {
         "{ let mut s = geo_Square::new(3); s.grow(); (s.side, s.twice(), s.name(), s.size(2), s.shown()) == (4, 32, 5, 8, 3) }",
         "{ let s = geo_Square::new(2); geo_name_of(s.as_geo_Named()) == 5 && (*s.as_geo_Shape()).area() == 4 }",
         "{ let s = geo_make(2); (*s).grow(); let area = (*s).area(); geo_Shape::delete(s); area == 9 }",
-        // Instances of class templates.
+        "Diamond::new().depth() == 1 && Diamond::new().kind() == 1",
+        // Instances of templates.
+        "Range::new().as_double() == 1.0 && Only_int::new().x == 7",
         "{ let mut v = Vec3::new_float_float(1.0, 2.0); v.add(1.0); v.add1(&Vec3::new(1.0)); (v.get(), v.scaled()) == (5.0, 15.0) }",
         "Tile_int_2::new().size() == 2 && Box::<i32> { x: 6 }.get() == 6",
     ]);
     user.leaves_out(&[
         ("Range::new().on_device()", &["`Range::on_device`", "runs only on the device"]),
-        ("Range::new().as_()", &["template of methods"]),
+        ("Range::new().as_()", &["template of methods", "`as_int`"]),
         ("Range::new().gone()", &["only for temporary objects"]),
         ("Range::new().precise()", &["no type for `long double`"]),
         ("Vec3::new(1.0).remainder()", &["nvcc does not confirm"]),

@@ -74,6 +74,7 @@ fn an_object_stays_where_it_is_built_and_is_destroyed_once() {
 }
 
 const SEQUENCES: &str = r#"
+#include <memory>
 #include <string>
 #include <utility>
 #include <vector>
@@ -89,13 +90,17 @@ Job job(int n) { Job job; job.points.resize(n, {1, 2}); return job; }
 size_t weigh(Job job) { return job.name.size() + job.points.size(); }
 std::vector<std::pair<int, int>> pairs() { return {{1, 2}, {3, 4}}; }
 std::vector<std::string> words() { return {"a", "bc"}; }
+struct Scene { std::vector<std::unique_ptr<int>> nodes; };
+Scene scene() { Scene scene; scene.nodes.resize(2); return scene; }
+size_t count(Scene scene) { return scene.nodes.size(); }
 std::vector<bool> bits() { return {true}; }
 "#;
 
 #[test]
 fn vectors_and_strings_are_made_from_slices_and_seen_as_slices() {
     let mut user = Crate::with_source("sequences", SEQUENCES);
-    user.source(r#".methods("std::vector<std::string>")"#).holds(&[
+    let with_slices = |code: &str| format!("{{ use cpp_slices::*; {code} }}");
+    let conditions = [
         "sum(std_vector_float::from_slice(&[1.0, 2.5]).this()) == 3.5",
         "{ let mut v = std_vector_float::from_slice(&[]); let was_empty = v.as_slice().is_empty(); \
             ramp(v.this(), 3); v.as_mut_slice()[0] = 9.0; was_empty && v.as_slice() == [9.0, 1.0, 2.0] }",
@@ -104,9 +109,23 @@ fn vectors_and_strings_are_made_from_slices_and_seen_as_slices() {
         "pairs().as_slice()[1].second == 4",
         r#"{ let w = words(); w.size() == 2 && (*w.at_unsigned_long_const(1)).as_slice() == b"bc" }"#,
         "CppBox { mine: 1 }.mine == 1",
-    ]);
+        "std_vector_std_string::new_void().empty()",
+        // It declares a copy constructor that does not compile, so it is moved.
+        "{ let s = scene(); count(s.this()) == 2 && count(s.this()) == 0 }",
+    ]
+    .map(with_slices);
+    user.source(r#".methods("std::vector<std::string>")"#)
+        .holds(&conditions.each_ref().map(|it| &**it));
     user.leaves_out(&[
-        ("bits().as_slice()", &["`std::vector<bool>` holds bits"]),
-        ("words().as_slice()", &["its elements are not plain data", ".methods("]),
+        (&with_slices("bits().as_slice()"), &["cannot see `", "std_vector_bool` as a slice"]),
+        (&with_slices("words().as_slice()"), &["plain data", ".methods("]),
+    ]);
+
+    // The user's own methods of these names keep working.
+    user.holds(&[
+        "{ trait Mine { fn as_slice(&self) -> i32 { 1 } } impl Mine for std_vector_float {} \
+            #[allow(non_local_definitions)] impl std_vector_bool { fn as_slice(&self) -> i32 { 2 } } \
+            let v = <std_vector_float as cpp_slices::CppSequence>::from_slice(&[]); \
+            v.as_slice() + bits().as_slice() == 3 }",
     ]);
 }

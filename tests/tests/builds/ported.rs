@@ -24,8 +24,8 @@ long in_c(void) { Pair p = {1, 2}; int n = leaf(3); count(&n); return from_rust(
 const CUDA: &str = r#"#include <string>
 #include <vector>
 #include "k.h"
-namespace geo { namespace { Pair flip(Pair p, float &sum) noexcept; } }
-float norm(float x);
+namespace geo { namespace { Pair flip(Pair p, float &sum) noexcept(1 < 2); } }
+float norm(float x) noexcept(false);
 int norm(int x) { return -x; }
 std::string label(std::string name, const std::vector<int> &numbers);
 struct Grid {
@@ -52,6 +52,7 @@ const RUST: &str = r#"
 mod c {
     include!(concat!(env!("OUT_DIR"), "/k.rs"));
     use super::{leaf, norm_float};
+    use cpp_slices::*;
 
     fn count(n: *mut i32) { unsafe { *n += 100 } }
     unsafe extern "C" fn from_rust(p: Pair, n: *const i32) -> Big {
@@ -145,6 +146,7 @@ fn a_function_that_cannot_be_ported_is_refused() {
         ("Grid::run", ["its body is still there, at k.cu:10", "delete the body"]),
         ("flip", ["no source declares a function of that name", "namespaces"]),
         ("norm", ["`norm_float` for `norm(float)` at k.cu:5", "`norm_int` for `norm(int)`"]),
+        ("Grid::~Grid", ["it is a destructor", "uses the class first"]),
         ("kernel", ["it is a kernel", "leave it in C"]),
         ("shared", ["device code can call it", "__device__"]),
         ("precise", ["cannot port `precise`", "no type for `long double`"]),

@@ -80,6 +80,7 @@ impl<'u> Cursor<'u> {
         is_unnamed: clang_Cursor_isAnonymous -> bool;
         is_inline: clang_Cursor_isFunctionInlined -> bool;
         is_inline_namespace: clang_Cursor_isInlineNamespace -> bool;
+        is_defaulted: clang_CXXMethod_isDefaulted -> bool;
         is_default_constructor: clang_CXXConstructor_isDefaultConstructor -> bool;
         is_copy_constructor: clang_CXXConstructor_isCopyConstructor -> bool;
         is_move_constructor: clang_CXXConstructor_isMoveConstructor -> bool;

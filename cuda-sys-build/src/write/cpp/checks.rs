@@ -73,7 +73,8 @@ fn kernel(decl: &Decl, facts: &Signature) -> Check {
     Check { without_type: WithoutType::Refuse, ..signature(decl, facts) }
 }
 
-/// A constructor has no address whose type could be checked, but the call converts nothing wrongly.
+/// A constructor has no address whose type could be checked. Its call has arguments of exactly the
+/// types that Rust passes, so C++ converts them properly even if it sees other parameters.
 fn method(decl: &Decl, facts: &Method) -> Vec<Check> {
     let has_type = calls::method_overload(facts)
         .map(|address| has_signature(&address, &facts.function.signature));

@@ -8,7 +8,7 @@ use crate::model::{Decl, Function, Glue, Passing, Returning, Type};
 
 pub const SAFETY: &str = "The arguments must be valid for the C++ function.";
 
-/// What the docs must say about the objects that it takes by value.
+/// What the docs must say about the objects that it takes or returns by value.
 pub fn note(cx: &Context, decl: &Decl, function: &Function) -> String {
     let named = function.passing.iter().zip(cx.inner_names(decl.id));
     let sentences = named.map(|(passing, name)| match passing {
@@ -16,7 +16,13 @@ pub fn note(cx: &Context, decl: &Decl, function: &Function) -> String {
         Passing::Moved => format!("C++ moves from `*{name}`, which its owner must still destroy. "),
         Passing::Direct | Passing::Data => String::new(),
     });
-    sentences.collect()
+    let is_data = cx.library.layouts.traits_of(&function.signature.result).is_data;
+    let result = (function.returning == Returning::Data && !is_data).then(|| {
+        "Rust moves the result without its copy constructor. If it depends on its address, name \
+        its class in `.methods` in build.rs. "
+            .to_owned()
+    });
+    sentences.chain(result).collect()
 }
 
 /// The parameters of a Rust function whose body is `call`.
@@ -60,7 +66,7 @@ pub fn call(
         }
         Returning::Boxed => {
             page.list(&format!("let __object = {callee}"), &arguments, ");");
-            let (owner, deleter) = (cx.object_item("CppBox"), decl.glue(Glue::Deleter));
+            let (owner, deleter) = (cx.cpp_box(), decl.glue(Glue::Deleter));
             page.line(&format!("{owner}::__new(__object, __glue::{deleter})"));
         }
     }

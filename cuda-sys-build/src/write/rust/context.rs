@@ -87,13 +87,17 @@ impl<'a> Context<'a> {
         name.to_owned()
     }
 
-    /// How to write an item of `support/objects.rs`, such as `CppBox`.
-    pub fn object_item(&self, name: &str) -> String {
-        self.uses_objects.set(true);
-        if self.taken.contains(name) { format!("__objects::{name}") } else { name.to_owned() }
+    /// How to write `CppBox`.
+    pub fn cpp_box(&self) -> &'static str {
+        self.require_objects();
+        if self.taken.contains("CppBox") { "__objects::CppBox" } else { "CppBox" }
     }
 
-    /// Whether `object_item` has been called.
+    pub fn require_objects(&self) {
+        self.uses_objects.set(true);
+    }
+
+    /// Whether the file needs `support/objects.rs`.
     pub fn uses_objects(&self) -> bool {
         self.uses_objects.get()
     }

@@ -4,7 +4,9 @@ use super::context::Context;
 use super::page::Page;
 use super::sections::Sections;
 use super::{calls, docs, types};
-use crate::model::{Call, Decl, Export, Function, Glue, RUNNER_SYMBOL, Signature, Variable};
+use crate::model::{
+    Call, Decl, Entity, Export, Function, Glue, RUNNER_SYMBOL, Signature, Variable,
+};
 
 const KERNEL: &str = "A kernel, for `launch!`. Calling it launches nothing.";
 
@@ -64,7 +66,10 @@ impl<'a> Foreign<'a> {
 pub fn stable_name(cx: &Context, decl: &Decl, out: &mut Sections) {
     if let Some(stable) = cx.library.names.stable.get(&decl.id) {
         let page = if decl.is_kept() { out.item() } else { out.appendix() };
-        page.breakable(&format!("pub use self::{}", cx.name(decl.id)), &format!("as {stable};"));
+        let visibility =
+            if cx.part(decl.id, Entity::Port).is_some() { "pub(crate)" } else { "pub" };
+        let start = format!("{visibility} use self::{}", cx.name(decl.id));
+        page.breakable(&start, &format!("as {stable};"));
     }
 }
 

@@ -21,6 +21,22 @@ pub fn template(cx: &Context, decl: &Decl, facts: &FunctionTemplate, out: &mut S
     let page = out.appendix();
     template.diagnostic(NOUN, &[], page);
     page.list(&format!("trait {}<", template.trait_name), &template.declared(), "> {}");
+    wait_for_types(&template, page);
+}
+
+/// An implementation that never applies. rustc cannot rule it out until it has inferred the first
+/// type argument, so its message names that type, and not `_`.
+fn wait_for_types(template: &Template, page: &mut Page) {
+    let mut generics = template.generics.iter().zip(&template.facts.generics);
+    let Some((first, _)) = generics.find(|(_, facts)| facts.constant.is_none()) else { return };
+    let never = format!("{}Never", template.trait_name);
+    page.line(&format!("trait {never} {{}}"));
+    page.line("#[diagnostic::do_not_recommend]");
+    page.list("impl<", &template.declared(), ">");
+    page.breakable(
+        &format!("    {} for ()", template.bound()),
+        &format!("where {first}: {never} {{}}"),
+    );
 }
 
 fn start(template: &Template, page: &mut Page) {

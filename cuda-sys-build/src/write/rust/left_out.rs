@@ -47,12 +47,13 @@ pub fn placeholder(cx: &Context, decl: &Decl, reason: &Reason, out: &mut Section
     let is_type = decl.namespace() == Namespace::Types || matches!(decl.kind, Kind::Enum(_));
     match cx.part(decl.id, Entity::Port).map(|part| &part.kind) {
         // The hover shows what the user must write, and a missing function is only one error.
+        // If this were `pub`, rustc would warn that the user's private function hides it.
         Some(Kind::Port(port)) => {
             let signature = ports::signature(port);
             let parameters =
                 cx.parameters(&signature, &vec!["_".to_owned(); signature.parameters.len()]);
             page.list(
-                &format!("pub unsafe fn {name}("),
+                &format!("pub(crate) unsafe fn {name}("),
                 &parameters,
                 &format!("){}", cx.result(&signature)),
             );
@@ -77,24 +78,6 @@ pub fn method(cx: &Context, decl: &Decl, class: &str, takes_object: bool, out: &
     for name in [cx.name(decl.id)].into_iter().chain(stable) {
         explain(decl, reason, page);
         page.breakable(&format!("pub fn {name}({receiver})"), &format!("{bound} {{}}"));
-    }
-    page.close();
-}
-
-/// The same for the methods of `CppSequence`, on the `std::vector` that is called `record`.
-pub fn sequence(decl: &Decl, record: &str, out: &mut Sections) {
-    let Some(reason) = &decl.left_out else { return };
-    let bound = failing_bound(decl, reason, out);
-    let page = out.appendix();
-    page.open(&format!("impl {record}"));
-    for head in [
-        "from_slice<T>(_: T)",
-        "as_slice(&self)",
-        "as_mut_slice(&self)",
-        "assign_slice<T>(&self, _: T)",
-    ] {
-        explain(decl, reason, page);
-        page.breakable(&format!("pub fn {head}"), &format!("{bound} {{}}"));
     }
     page.close();
 }

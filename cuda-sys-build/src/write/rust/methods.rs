@@ -27,7 +27,8 @@ pub fn methods(cx: &Context, record: &Record, out: &mut Sections) {
     let may_share = record.is_pinned() || !traits.has_mutable_part;
     let members = cx.methods(record.tag.id).iter().filter_map(|decl| {
         let Kind::Method(facts) = &decl.kind else { return None };
-        let is_shared = facts.is_const() && may_share || matches!(facts.action, Action::FindBase);
+        let finds_base = matches!(facts.action, Action::FindBase) && record.is_pinned();
+        let is_shared = facts.is_const() && may_share || finds_base;
         let receiver = facts.takes_object().then_some(if is_shared { SHARED } else { MUTABLE });
         Some(Member { cx, decl, facts, receiver })
     });
@@ -36,7 +37,7 @@ pub fn methods(cx: &Context, record: &Record, out: &mut Sections) {
     kept.iter().for_each(|member| member.declare_glue(class, out));
     block(class, kept.iter(), out.item(), Member::write);
     if !traits.is_copy {
-        let owner = format!("{}<{class}>", cx.object_item("CppBox"));
+        let owner = format!("{}<{class}>", cx.cpp_box());
         let mutating = kept.iter().filter(|member| member.receiver == Some(MUTABLE));
         block(&owner, mutating, out.appendix(), Member::write_for_box);
     }

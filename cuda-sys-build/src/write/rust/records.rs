@@ -3,7 +3,7 @@
 use super::context::Context;
 use super::page::Page;
 use super::sections::{Sections, Support};
-use super::{bitfields, docs, functions, left_out, methods, sequences};
+use super::{bitfields, docs, functions, methods, sequences};
 use crate::model::{
     Construction, Constructor, Content, Decl, Entity, Extent, Glue, Kind, Layout, Record, Repr,
     Route, Shared, Slot, Tag, Traits,
@@ -32,7 +32,7 @@ pub fn record(cx: &Context, decl: &Decl, record: &Record, out: &mut Sections) {
         Some(part @ Decl { kind: Kind::Sequence(facts), left_out: None, .. }) => {
             sequences::sequence(cx, part, facts, out)
         }
-        Some(part) => left_out::sequence(part, name, out),
+        Some(_) => sequences::element_type(cx, name, "()", out.appendix()),
         None => {}
     }
 }
@@ -84,7 +84,8 @@ fn definition(cx: &Context, decl: &Decl, record: &Record, layout: &Layout, page:
         }
     }
     if record.is_pinned() {
-        let marker = cx.object_item("__Pinned");
+        cx.require_objects();
+        let marker = "__objects::__Pinned";
         page.line(&format!("__pinned: {}<{marker}>,", cx.path("core::mem::ManuallyDrop")));
     }
     page.close();

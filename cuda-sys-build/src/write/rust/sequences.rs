@@ -2,6 +2,7 @@
 
 use super::context::Context;
 use super::functions::glue_function;
+use super::page::Page;
 use super::sections::Sections;
 use crate::model::{Decl, Glue, Sequence};
 
@@ -23,10 +24,10 @@ pub fn sequence(cx: &Context, decl: &Decl, sequence: &Sequence, out: &mut Sectio
     );
     let assign = declare(Glue::Assign, &[&this, &start, "usize"], "");
 
-    let (owner, page) = (cx.object_item("CppBox"), out.glue());
+    let (owner, page) = (cx.cpp_box(), out.glue());
     page.gap();
-    page.open(&format!("impl {} for {name}", cx.object_item("CppSequence")));
-    page.line(&format!("type Element = {element};"));
+    element_type(cx, name, &element, page);
+    page.open(&format!("impl __objects::__Elements for {name}"));
     let mut method = |head: &str, body: &str| {
         page.gap();
         page.open(&format!("unsafe fn {head}"));
@@ -35,13 +36,22 @@ pub fn sequence(cx: &Context, decl: &Decl, sequence: &Sequence, out: &mut Sectio
     };
     method(&format!("__new() -> {owner}<Self>"), &format!("{owner}::__new({new}(), {deleter})"));
     method(
-        "__elements(__0: *const Self, __1: *mut usize) -> *mut Self::Element",
-        &format!("{elements}(__0, __1)"),
+        "__elements(__0: *const Self, __1: *mut usize) -> *mut ()",
+        &format!("{elements}(__0, __1).cast()"),
     );
     method(
-        "__assign(__0: *mut Self, __1: *const Self::Element, __2: usize)",
-        &format!("{assign}(__0, __1, __2);"),
+        "__assign(__0: *mut Self, __1: *const (), __2: usize)",
+        &format!("{assign}(__0, __1.cast(), __2);"),
     );
+    page.close();
+    page.gap();
+}
+
+/// Alone, this gives a sequence methods whose use is an error that says why.
+pub fn element_type(cx: &Context, sequence: &str, element: &str, page: &mut Page) {
+    cx.require_objects();
+    page.open(&format!("impl __objects::CppSequence for {sequence}"));
+    page.line(&format!("type Element = {element};"));
     page.close();
     page.gap();
 }

@@ -135,3 +135,29 @@ fn the_file_opens_with_what_is_left_out_and_no_line_is_long() {
     );
     assert!(text.lines().all(|line| line.len() <= 100), "{text}");
 }
+
+#[test]
+fn c_reaches_a_ported_function_through_one_that_takes_records_by_pointer() {
+    let point = record(1, record_facts("P", 4, 4, vec![field("x", FLOAT, 0, 4)]));
+    let mut function = function_facts("symbol", vec![named("P"), INT.into()]);
+    function.signature.result = named("P");
+    let port = Port {
+        function,
+        rust_name: "ns_leaf".to_owned(),
+        namespaces: vec!["ns".to_owned()],
+        declarator: "leaf".to_owned(),
+        is_method: false,
+        receiver: None,
+        is_noexcept: false,
+    };
+    let port = decl(Id::new(Entity::Port, "ns::leaf"), "ns::leaf", 2, Kind::Port(port));
+    let expected = r#"
+    #[unsafe(export_name = "symbol")]
+    unsafe extern "C" fn __symbol(a: *mut P, b: i32, __out: *mut P) {
+        let __result: P = super::ns_leaf(a.read(), b); // The prototype is at k.cu:2.
+        __out.write(__result);
+    }
+"#;
+    let text = file(Style::Source, vec![point, port]);
+    assert!(text.contains(expected), "{text}");
+}

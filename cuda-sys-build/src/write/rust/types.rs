@@ -20,7 +20,7 @@ impl Context<'_> {
             Shape::Scalar(scalar) => self.scalar(*scalar),
             Shape::Size(scalar) => (if scalar.is_signed { "isize" } else { "usize" }).to_owned(),
             Shape::Pointer(Indirection::Owner, target) => {
-                format!("{}<{}>", self.object_item("CppBox"), inner(target))
+                format!("{}<{}>", self.cpp_box(), inner(target))
             }
             Shape::Pointer(_, target) if matches!(target.shape, Shape::Function(_)) => {
                 inner(target)

@@ -1,8 +1,19 @@
-pub use self::__objects::{CppSequence as _, *};
+// A glob gives way to a name from C.
+pub use self::__objects::exported::*;
 
 /// These have a module of their own, so that no name from C can change them.
 mod __objects {
     use ::core::{cell::UnsafeCell, fmt, marker::PhantomPinned, ops::Deref, ptr::NonNull, slice};
+
+    pub mod exported {
+        pub use super::CppBox;
+
+        /// `use` all of this for the methods of a `std::vector` or a `std::string`. They are not
+        /// in scope otherwise, so that a trait of your own may have the same names.
+        pub mod cpp_slices {
+            pub use super::super::CppSequence;
+        }
+    }
 
     /// Owns a C++ object, which stays where C++ has built it. Dropping this runs its destructor.
     ///
@@ -57,7 +68,7 @@ mod __objects {
     #[derive(Debug)]
     pub(super) struct __Pinned(UnsafeCell<PhantomPinned>);
 
-    /// A `std::vector` of plain data, or a `std::string`.
+    /// A `std::vector` or a `std::string`.
     pub trait CppSequence: Sized {
         type Element: Copy;
 
@@ -66,7 +77,10 @@ mod __objects {
         /// # Safety
         ///
         /// As for any call of C++. It aborts if there is not enough memory.
-        unsafe fn from_slice(elements: &[Self::Element]) -> CppBox<Self> {
+        unsafe fn from_slice(elements: &[Self::Element]) -> CppBox<Self>
+        where
+            Self: __Elements,
+        {
             let mut new = Self::__new();
             new.assign_slice(elements);
             new
@@ -77,18 +91,24 @@ mod __objects {
         /// # Safety
         ///
         /// C++ must have made the object, and must not change it while the slice is in use.
-        unsafe fn as_slice(&self) -> &[Self::Element] {
+        unsafe fn as_slice(&self) -> &[Self::Element]
+        where
+            Self: __Elements,
+        {
             let mut length = 0;
-            let start = non_null(Self::__elements(self, &mut length));
+            let start = non_null(Self::__elements(self, &mut length).cast());
             slice::from_raw_parts(start, length)
         }
 
         /// # Safety
         ///
         /// C++ must have made the object, and must not use it while the slice is in use.
-        unsafe fn as_mut_slice(&mut self) -> &mut [Self::Element] {
+        unsafe fn as_mut_slice(&mut self) -> &mut [Self::Element]
+        where
+            Self: __Elements,
+        {
             let mut length = 0;
-            let start = non_null(Self::__elements(&raw mut *self, &mut length));
+            let start = non_null(Self::__elements(&raw mut *self, &mut length).cast());
             slice::from_raw_parts_mut(start, length)
         }
 
@@ -97,16 +117,25 @@ mod __objects {
         /// # Safety
         ///
         /// C++ must have made the object. Pointers to its old elements become invalid.
-        unsafe fn assign_slice(&mut self, elements: &[Self::Element]) {
-            Self::__assign(self, elements.as_ptr(), elements.len());
+        unsafe fn assign_slice(&mut self, elements: &[Self::Element])
+        where
+            Self: __Elements,
+        {
+            Self::__assign(self, elements.as_ptr().cast(), elements.len());
         }
+    }
 
-        #[doc(hidden)]
+    /// The generated C++ of a sequence whose elements Rust can see.
+    #[diagnostic::on_unimplemented(
+        message = "Rust cannot see `{Self}` as a slice",
+        note = "that takes elements of plain data other than `bool`; the list at the top of the \
+            generated file says what is amiss",
+        note = "`.methods(\"std::vector<…>\")` in build.rs gives the class its own methods"
+    )]
+    pub trait __Elements: Sized {
         unsafe fn __new() -> CppBox<Self>;
-        #[doc(hidden)]
-        unsafe fn __elements(this: *const Self, length: *mut usize) -> *mut Self::Element;
-        #[doc(hidden)]
-        unsafe fn __assign(this: *mut Self, start: *const Self::Element, length: usize);
+        unsafe fn __elements(this: *const Self, length: *mut usize) -> *mut ();
+        unsafe fn __assign(this: *mut Self, start: *const (), length: usize);
     }
 
     /// An empty vector may have a null pointer, which a slice may not.
@@ -118,14 +147,20 @@ mod __objects {
         /// # Safety
         ///
         /// As for [`CppSequence::as_mut_slice`].
-        pub unsafe fn as_mut_slice(&mut self) -> &mut [T::Element] {
+        pub unsafe fn as_mut_slice(&mut self) -> &mut [T::Element]
+        where
+            T: __Elements,
+        {
             (*self.object).as_mut_slice()
         }
 
         /// # Safety
         ///
         /// As for [`CppSequence::assign_slice`].
-        pub unsafe fn assign_slice(&mut self, elements: &[T::Element]) {
+        pub unsafe fn assign_slice(&mut self, elements: &[T::Element])
+        where
+            T: __Elements,
+        {
             (*self.object).assign_slice(elements);
         }
     }
