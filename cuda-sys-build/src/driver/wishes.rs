@@ -28,7 +28,7 @@ fn instance<'a>(text: &str, decls: impl Iterator<Item = &'a Decl>) -> Result<()>
     let help = "correct the `instance` line; it needs the template's namespaces and each of its \
         arguments, and its file given to `source`. A method's also needs `methods` for its class, \
         spelled alike. If several templates of that name accept those \
-        arguments, call the one that you mean from a plain C++ function";
+        arguments, add the parameters of the one that you mean, as in `get<int>(const char *, int &)`";
     let reason = tries.first().and_then(|decl| decl.left_out.as_ref());
     let cause = reason.map_or("no source defines a function template of that name", |it| &it.cause);
     Err(Error::new(format!("cannot instantiate `{text}`: {cause}"), help))

@@ -1,12 +1,12 @@
 //! Templates of host functions, and those of their instances that the user asks for.
 
 use super::clang::Cursor;
-use super::function_templates::{Depth, referenced_function};
+use super::function_templates::Depth;
 use super::functions::{has_specifier, is_device_only};
-use super::questions::Query;
 use super::reader::Reader;
+use super::selection::Selection;
 use super::spellings;
-use crate::model::{Decl, Entity, Id, Kind, Linkage, Place, Reason, Role};
+use crate::model::{Decl, Entity, Id, Kind, Linkage, Role};
 
 /// Whether the source writes this instance out. Any other lies where its template does.
 fn is_specialisation(instance: Cursor, template: Cursor) -> bool {
@@ -45,21 +45,13 @@ impl<'u> Reader<'u> {
         }
     }
 
-    /// Records that this file has no function for `text`. Another may have one.
-    pub fn unselected_instance(&mut self, text: &str, place: Place) {
-        let id = Id::new(Entity::Request, text);
-        let decl = Decl { place, is_definition: false, ..Decl::new(id, text.to_owned()) };
-        let reason = Reason::new("those arguments do not select one function", "correct them");
-        self.add(decl, Err(reason));
-    }
-
     /// `text` is the instance as the user wrote it.
     fn host_instance(&mut self, text: &str, template: &Decl) {
         let id = Id::new(Entity::Request, text);
-        let answer = self.oracle.ask_of_macro(Query::Value, &format!("&::{text}"), None);
-        let function = answer.and_then(referenced_function);
+        let selection = Selection::new(text);
+        let function = self.select(&selection, None);
         let Some((function, pattern)) = function.and_then(|it| Some((it, it.template()?))) else {
-            return self.unselected_instance(text, template.place.clone());
+            return self.unselected(text, template.place.clone());
         };
         // A template of kernels or of device functions may have the same name.
         if has_specifier(pattern, "global") || is_device_only(pattern) {
@@ -69,7 +61,7 @@ impl<'u> Reader<'u> {
             role: Role::Listed,
             linkage: Linkage::Inline,
             is_definition: template.is_definition,
-            ..self.decl(id, text.to_owned(), pattern)
+            ..self.decl(id, selection.name.to_owned(), pattern)
         };
         // A file that does not see a specialisation must disagree with the one that defines it.
         if is_specialisation(function, pattern) {

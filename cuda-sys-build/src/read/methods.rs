@@ -3,11 +3,11 @@
 use clang_sys::*;
 
 use super::clang::Cursor;
-use super::function_templates::referenced_function;
 use super::functions::is_device_only;
 use super::member_lookup::{Class, is_constructor};
 use super::questions::Query;
 use super::reader::{Outcome, Reader};
+use super::selection::Selection;
 use super::types::Use;
 use super::{spellings, unsupported};
 use crate::model::{
@@ -159,17 +159,19 @@ impl<'u> Reader<'u> {
     /// Adds the instances that the user asks for under `class_text`, as in `Args::get<int>`.
     fn method_instances(&mut self, class: &Class<'u>, class_text: &str) {
         for text in &self.request.wishes.instances {
-            let Some(name) = text.strip_prefix(&format!("{class_text}::")) else { continue };
+            let selection = Selection::new(text);
+            let Some(name) = selection.name.strip_prefix(&format!("{class_text}::")) else {
+                continue;
+            };
             let id = Id::new(Entity::Request, text);
-            let answer = self.oracle.ask_of_macro(Query::Value, &format!("&::{text}"), None);
-            match answer.and_then(referenced_function) {
+            match self.select(&selection, Some(&format!("::{class_text}"))) {
                 Some(member) => {
-                    let decl = self.decl(id, text.clone(), member);
+                    let decl = self.decl(id, selection.name.to_owned(), member);
                     self.add_method(class, member, name.to_owned(), decl);
                 }
                 None => {
                     let place = self.place(class.cursor);
-                    self.unselected_instance(text, place);
+                    self.unselected(text, place);
                 }
             }
         }

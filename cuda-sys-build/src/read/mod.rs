@@ -33,6 +33,7 @@ mod questions;
 mod reader;
 mod records;
 mod request;
+mod selection;
 mod sequences;
 mod spellings;
 mod tags;

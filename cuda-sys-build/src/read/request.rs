@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
+use super::selection::Selection;
 use super::spellings::is_word;
 use crate::error::{Error, Result};
 use crate::model::{InstanceSymbol, UnitId, flatten, with_parameters};
@@ -89,7 +90,10 @@ impl Wishes {
 }
 
 fn instance(text: &str) -> Result<String> {
-    let has_arguments = |cpp: &String| cpp.ends_with('>') && cpp.find('<').is_some_and(|at| at > 0);
+    let has_arguments = |cpp: &String| {
+        let name = Selection::new(cpp).name;
+        name.ends_with('>') && name.find('<').is_some_and(|at| at > 0) && cpp.ends_with(['>', ')'])
+    };
     as_cpp(text).filter(has_arguments).ok_or_else(|| {
         Error::new(
             format!("{text:?} is no instance of a template"),

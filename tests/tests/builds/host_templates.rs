@@ -51,6 +51,8 @@ fn a_listed_instance_is_called_through_a_generic_function() {
         "speed<Mode::Fast>",
         "launcher<char>",
         "kind<char>",
+        "twin<short>(short *)",
+        "twin<float>(float)",
         "kind<float>",
     ];
     let lines = instances.map(|text| format!(".instance({text:?})")).concat();
@@ -63,6 +65,7 @@ fn a_listed_instance_is_called_through_a_generic_function() {
             repeated::<i16>(one.this(), Point { x: 2, y: 0 }).as_slice() == [7, 7] }",
         "speed_Fast() == 1 && launcher::<std::ffi::c_char>() == step_char as *const _",
         "kind_char(0) == 1 && kind(0.0_f32) == 0",
+        "twin_short(null_mut()) == 2 && twin::<f32>(1.0) == 1",
         // A template that is not listed takes no name that a module or a crate may have.
         "{ mod all { pub mod rand { pub const N: i32 = 1; } } use {all::*, crate::*}; rand::N == 1 }",
     ]);

@@ -21,6 +21,8 @@ struct Range {
     void set_flag(unsigned) { low = 99; }
     __device__ int on_device() const { return 0; }
     template <class T> T as() const { return low; }
+    template <class T> void read(int, T &out) { out = 1; }
+    template <class T> void read(const char *, T &out) { out = 2; }
     int gone() && { return 1; }
     long double precise() const { return 0; }
     int never_defined();
@@ -91,7 +93,7 @@ fn a_class_gets_its_public_methods_and_constructors() {
         "Only<int>",
     ];
     let lines = classes.map(|class| format!(".methods({class:?})")).concat();
-    user.source(&format!(r#"{lines}.instance("Range::as<f64>")"#)).holds(&[
+    user.source(&format!(r#"{lines}.instance("Range::as<f64>").instance("Range::read<int>(const char *, int &)")"#)).holds(&[
         // Plain data is a value, and overloads are named as functions are.
         "Range::new().length() == 1 && Range::new1(5, 10).high == 15",
         "Range::new_Point(Point { x: 3, y: 9 }).moved(Point { x: 1, y: 0 }).high == 10",
@@ -107,6 +109,7 @@ fn a_class_gets_its_public_methods_and_constructors() {
         "{ let s = geo_make(2); (*s).grow(); let area = (*s).area(); geo_Shape::delete(s); area == 9 }",
         "Diamond::new().depth() == 1 && Diamond::new().kind() == 1",
         // Instances of templates.
+        "{ let mut n = 0; Range::new().read_int(null_mut(), &mut n); n == 2 }",
         "Range::new().as_double() == 1.0 && Only_int::new().x == 7",
         "{ let mut v = Vec3::new_float_float(1.0, 2.0); v.add(1.0); v.add1(&Vec3::new(1.0)); (v.get(), v.scaled()) == (5.0, 15.0) }",
         "Tile_int_2::new().size() == 2 && Box::<i32> { x: 6 }.get() == 6",

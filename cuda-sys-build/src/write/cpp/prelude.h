@@ -45,6 +45,7 @@ constexpr bool _Equal(const char *__a, const char *__b, _Size __from, _Size __to
 // A copy of a value that points into itself still points into the original.
 template <class _CsT> constexpr _CsT _Copy(const _CsT &__value) { return __value; }
 
+template <class _CsT> _CsT _Some();
 template <class _CsT> _CsT *_Pointer(_CsT *);
 template <class _CsT> void *_Address(_CsT &__variable) { return (void *)&(const volatile char &)__variable; }
 
