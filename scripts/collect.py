@@ -7,6 +7,9 @@ import sys
 from pathlib import Path
 from typing import Any, Iterator
 
+# The tracer's tests look for these programs' lines.
+UNSTRIPPED: set[str] = {"port", "original_c", "mistakes_c", "library_calls_c"}
+
 
 def products(message: dict[str, Any]) -> Iterator[tuple[Path, str]]:
     """Each file to bundle, with its name there."""
@@ -32,8 +35,8 @@ def main(bundle: Path, suffix: str) -> None:
         message = json.loads(line)
         for path, name in products(message):
             name += "" if ".so" in name else suffix
-            if name.startswith("libcupti"):
-                shutil.copyfile(path, bundle / name)
+            if name.startswith("libcupti") or name in UNSTRIPPED:
+                shutil.copy(path, bundle / name)
             else:
                 subprocess.run(["strip", "-o", bundle / name, path], check=True)
         for name, value in message.get("env", []):

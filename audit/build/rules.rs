@@ -1,5 +1,19 @@
 //! What the tracer must know and C's declarations do not say: lengths, directions and union tags.
 
+/// The driver's functions that are decoded. They launch, allocate, copy or order work.
+pub const DRIVER: &str = "cuLaunchKernel cuLaunchKernelEx cuLaunchCooperativeKernel cuLaunchHostFunc \
+    cuMemAlloc cuMemAllocAsync cuMemAllocFromPoolAsync cuMemAllocPitch cuMemAllocManaged cuMemFree \
+    cuMemFreeAsync cuMemAllocHost cuMemHostAlloc cuMemFreeHost cuMemHostRegister cuMemHostUnregister \
+    cuMemcpy cuMemcpyAsync cuMemcpyHtoD cuMemcpyHtoDAsync cuMemcpyDtoH cuMemcpyDtoHAsync cuMemcpyDtoD \
+    cuMemcpyDtoDAsync cuMemsetD8 cuMemsetD8Async cuMemsetD16 cuMemsetD16Async cuMemsetD32 cuMemsetD32Async \
+    cuStreamCreate cuStreamCreateWithPriority cuStreamDestroy cuStreamSynchronize cuStreamQuery \
+    cuStreamWaitEvent cuEventCreate cuEventDestroy cuEventRecord cuEventRecordWithFlags \
+    cuEventSynchronize cuEventQuery cuCtxSynchronize";
+
+/// How the names of the driver's other functions that queue work begin. These get a line without
+/// arguments, so that the verdict lists them.
+pub const DRIVER_BY_NAME: &str = "cuLaunch cuGraphLaunch cuMemcpy cuMemset";
+
 /// Pointers to arrays, and the neighbours that may hold their length.
 pub const LENGTHS: &[(&str, &str)] = &[
     (
@@ -36,14 +50,16 @@ pub const INPUTS: [&str; 3] = [
 ];
 
 /// Pointers whose targets have no type, or a length that the call does not give.
-pub const OPAQUE: &str = "jitOptionsValues libraryOptionValues kernels buffer extra shareableHandle \
+pub const OPAQUE: &str = "jitOptionsValues libraryOptionValues kernels buffer shareableHandle \
                           nvSciSyncAttrList location_out iterator iterator_out";
 
-/// The functions that yield memory of a given size, and what the trace calls it.
+/// The functions that yield memory of a given size, and the `Origin` of that memory.
 pub const ALLOCATIONS: &[(&str, &str)] = &[
-    ("cudaMalloc cudaMallocAsync cudaMallocFromPoolAsync", "device"),
-    ("cudaMallocHost cudaHostAlloc cudaHostRegister", "pinned"),
-    ("cudaMallocManaged", "managed"),
+    ("cudaMalloc cuMemAlloc", "Device"),
+    ("cudaMallocAsync cudaMallocFromPoolAsync cuMemAllocAsync cuMemAllocFromPoolAsync", "Pool"),
+    ("cudaMallocHost cudaHostAlloc cuMemAllocHost cuMemHostAlloc", "Pinned"),
+    ("cudaHostRegister cuMemHostRegister", "Registered"),
+    ("cudaMallocManaged cuMemAllocManaged", "Managed"),
 ];
 
 /// The names that a union's tag may have.
@@ -95,11 +111,17 @@ pub const HANDLES: &[(&str, &str)] = &[
     ("CUmemPoolHandle_st", "pool"),
     ("CUlib_st", "library"),
     ("CUfunc_st", "function"),
+    ("CUctx_st", "context"),
     ("cudaMipmappedArray", "mipmap"),
     ("cudaTextureObject_t", "texture"),
     ("cudaSurfaceObject_t", "surface"),
     ("cudaGraphConditionalHandle", "condition"),
 ];
+
+/// Whether an enumerator has this ending, in the runtime's spelling or in the driver's.
+pub fn selects(enumerator: &str, ending: &str) -> bool {
+    enumerator.replace('_', "").to_lowercase().ends_with(&ending.to_lowercase())
+}
 
 pub fn has(words: &str, word: &str) -> bool {
     words.split_whitespace().any(|other| other == word)
@@ -113,5 +135,6 @@ pub fn creates(function: &str) -> bool {
 /// Whether the function ends the life of its first handle or address.
 pub fn releases(function: &str) -> bool {
     function.starts_with("cudaFree")
+        || function.starts_with("cuMemFree")
         || ["Destroy", "Unregister", "Unload", "Close"].iter().any(|word| function.contains(word))
 }

@@ -1,4 +1,4 @@
-//! Describes each runtime function's parameters to the tracer, in the terms of `tracer/schema.rs`.
+//! Describes each traced function's parameters to the tracer, in the terms of `tracer/schema.rs`.
 //!
 //! CUPTI declares a struct of parameters for each version of a function. Sizes and offsets are
 //! written as expressions over those bindings, so rustc works them out for the target.
@@ -10,6 +10,8 @@ use quote::ToTokens;
 use syn::{Fields, ForeignItem, ImplItem, Item, ReturnType, Type};
 
 use crate::rules::{self, has};
+
+const DRIVER_ID: &str = "CUPTI_DRIVER_TRACE_CBID_";
 
 type Members<'a> = Vec<(String, &'a Type)>;
 
@@ -37,18 +39,39 @@ struct Place<'a> {
 pub fn generate(items: &[Item]) -> String {
     let bindings = Bindings::new(items);
     let ids = |name: &str| bindings.enums[&bindings.resolve(name)].iter();
-    let functions = ids("CUpti_runtime_api_trace_cbid").filter_map(|id| bindings.function(id));
+    let functions = ids("CUpti_runtime_api_trace_cbid").filter_map(|id| bindings.of_runtime(id));
+    let decoded = ids("CUpti_driver_api_trace_cbid").filter_map(|id| bindings.of_driver(id));
+    let named = ids("CUpti_driver_api_trace_cbid").filter(|id| {
+        let name = id.trim_start_matches(DRIVER_ID);
+        rules::DRIVER_BY_NAME.split(' ').any(|start| name.starts_with(start))
+    });
+    let named = named.map(|id| format!("c::CUpti_driver_api_trace_cbid::{id}.0"));
     let kernels = ids("CUpti_driver_api_trace_cbid").filter_map(|id| bindings.kernel_place(id));
-    let enums = bindings.enums.iter().filter(|(name, _)| name.starts_with("cuda"));
+    let enums = bindings.enums.iter().filter(|(name, _)| !name.starts_with("CUpti"));
     let enums = enums.map(|(name, values)| {
         let values = values.iter().map(|value| format!("(c::{name}::{value}.0 as _, {value:?})"));
         format!("pub static {name}: &[(i32, &str)] = &[{}];\n", list(values))
     });
     format!(
-        "pub static FUNCTIONS: &[Function] = &[{}];\npub static KERNELS: &[(u32, usize, Holder)] = &[{}];\n{}",
+        "pub static FUNCTIONS: &[Function] = &[{}];
+         pub static DRIVER_FUNCTIONS: &[Function] = &[{}];
+         pub static DRIVER_BY_NAME: &[u32] = &[{}];
+         pub static KERNELS: &[KernelParameter] = &[{}];\n{}",
         list(functions),
+        list(decoded),
+        list(named),
         list(kernels),
         enums.collect::<String>()
+    )
+}
+
+/// A row of a table of functions.
+fn entry(id: &str, name: &str, has_status: bool, fields: &str) -> String {
+    let family = name.split('_').next().unwrap_or(name);
+    let (creates, releases) = (rules::creates(family), rules::releases(family));
+    format!(
+        "Function {{ id: c::{id}.0, name: {name:?}, family: {family:?}, creates: {creates}, \
+         releases: {releases}, has_status: {has_status}, fields: &[{fields}] }}"
     )
 }
 
@@ -117,7 +140,7 @@ impl<'a> Bindings<'a> {
         }
     }
 
-    fn function(&self, id: &str) -> Option<String> {
+    fn of_runtime(&self, id: &str) -> Option<String> {
         let versioned = id.strip_prefix("CUPTI_RUNTIME_TRACE_CBID_")?;
         let name = versioned.rsplit_once("_v")?.0;
         // Without `_ptsz` or `_v2`.
@@ -132,17 +155,22 @@ impl<'a> Bindings<'a> {
         let has_status = signature.is_none_or(
             |signature| matches!(&signature.output, ReturnType::Type(_, ty) if name_of(ty) == "cudaError_t"),
         );
-        Some(format!(
-            "Function {{ id: c::CUpti_runtime_api_trace_cbid::{id}.0, name: {name:?}, family: {function:?}, \
-             creates: {}, releases: {}, has_status: {has_status}, fields: &[{fields}] }}",
-            rules::creates(function),
-            rules::releases(function),
-        ))
+        Some(entry(&format!("CUpti_runtime_api_trace_cbid::{id}"), name, has_status, &fields))
+    }
+
+    fn of_driver(&self, id: &str) -> Option<String> {
+        let name = id.strip_prefix(DRIVER_ID)?;
+        let function = name.split('_').next().filter(|function| has(rules::DRIVER, function))?;
+        let record = &format!("{name}_params_st");
+        // CUPTI declares no struct for a function without parameters.
+        let fields = self.structs.get(record).map(|_| self.fields(function, record));
+        let id = format!("CUpti_driver_api_trace_cbid::{id}");
+        Some(entry(&id, name, true, &fields.unwrap_or_default()))
     }
 
     /// Where a driver function's parameters name a kernel.
     fn kernel_place(&self, id: &str) -> Option<String> {
-        let record = format!("{}_params_st", id.strip_prefix("CUPTI_DRIVER_TRACE_CBID_")?);
+        let record = format!("{}_params_st", id.strip_prefix(DRIVER_ID)?);
         self.structs.get(&record)?.iter().find_map(|(field, ty)| {
             let holder = match ty {
                 Type::Ptr(pointer) => match &*name_of(&pointer.elem) {
@@ -154,7 +182,7 @@ impl<'a> Bindings<'a> {
                 _ => return None,
             };
             Some(format!(
-                "(c::CUpti_driver_api_trace_cbid::{id}.0, offset_of!(c::{record}, {field}), Holder::{holder})"
+                "KernelParameter {{ id: c::CUpti_driver_api_trace_cbid::{id}.0, offset: offset_of!(c::{record}, {field}), holder: Holder::{holder} }}"
             ))
         })
     }
@@ -213,28 +241,34 @@ impl<'a> Bindings<'a> {
         ))
     }
 
-    /// The `void` pointers that are more than an address.
+    /// The untyped pointers that are more than an address.
     fn special(&self, ty: &Type, place: Place) -> Option<String> {
         let Place { function, field, .. } = place;
         let to = |ty: &str| format!("Type::Pointer(&{ty}, None)");
-        let allocation = |kind: &str, size: &str| {
-            Some(format!("Type::Allocation({kind:?}, &{})", self.neighbour(place, size)?))
+        let allocation = |origin: &str| {
+            let size = self.neighbour(place, "size bytesize")?;
+            Some(format!("Type::Allocation(Origin::{origin}, &{size})"))
         };
         if has(rules::OPAQUE, field) || function == "cudaMemRangeGetAttributes" && field == "data" {
             return Some("Type::OpaquePointer".to_owned());
         }
-        if !text(ty).ends_with("c_void") {
+        if field == "f" && function.starts_with("cuLaunch") {
+            return Some("Type::Kernel".to_owned());
+        }
+        if !text(ty).ends_with("c_void") && !text(ty).ends_with("CUdeviceptr") {
             return None;
         }
-        if let Some((_, kind)) = rules::ALLOCATIONS.iter().find(|(names, _)| has(names, function)) {
-            let allocation = allocation(kind, "size")?;
-            return Some(if function == "cudaHostRegister" { allocation } else { to(&allocation) });
+        if let Some((_, origin)) = rules::ALLOCATIONS.iter().find(|(names, _)| has(names, function))
+        {
+            let allocation = allocation(origin)?;
+            return Some(if *origin == "Registered" { allocation } else { to(&allocation) });
         }
         Some(match field {
             "func" | "entryFuncAddr" | "symbolPtr" => "Type::Kernel".to_owned(),
             "args" | "kernelParams" => "Type::Arguments".to_owned(),
             "symbol" => "Type::Handle(\"symbol\")".to_owned(),
-            "dptr" => allocation("device", "bytesize")?,
+            "extra" => "Type::ArgumentBuffer".to_owned(),
+            "dptr" => allocation("Device")?,
             "dptr_out" => to("Type::Address"),
             "data" => format!(
                 "Type::Pointer(&Type::Words(&{}), None)",
@@ -305,6 +339,9 @@ impl<'a> Bindings<'a> {
         if rules::HANDLES.iter().any(|(ty, _)| *ty == name) {
             return handle(name);
         }
+        if name == "CUdeviceptr" {
+            return "Type::Address".to_owned();
+        }
         if let Some(ty) = self.aliases.get(name) {
             return self.describe(ty, place);
         }
@@ -334,7 +371,7 @@ impl<'a> Bindings<'a> {
                 continue;
             };
             let ty = self.describe(ty, Place { function: "", record: name, field });
-            let chosen = enumerators.iter().filter(|enumerator| enumerator.ends_with(ending));
+            let chosen = enumerators.iter().filter(|enumerator| rules::selects(enumerator, ending));
             let values = chosen.map(|enumerator| format!("Some(c::{tags}::{enumerator}.0 as _)"));
             let values = values.chain((*ending == "*").then(|| "None".to_owned()));
             cases.extend(values.map(|value| format!("({value}, {field:?}, {ty})")));

@@ -16,7 +16,9 @@ const SOURCE: &str = "#define _GNU_SOURCE
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/uio.h>
+#include <link.h>
 #include <unistd.h>
+#include <unwind.h>
 #include <cupti.h>
 extern cudaError_t cudaProfilerStart(void), cudaProfilerStop(void);";
 
@@ -100,12 +102,15 @@ fn bindings(include: &[PathBuf]) -> Result<String, String> {
     bindgen::Builder::default()
         .header_contents("tracer.h", SOURCE)
         .clang_args(include.iter().map(|folder| format!("-I{}", folder.display())))
-        .allowlist_type("cu(da|Launch|Func|Kernel|Occupancy|Graph).*_params")
+        .allowlist_type("cu(da|Launch|Func|Kernel|Occupancy|Graph|Mem|Stream|Event).*_params")
+        .allowlist_type("cu(CtxSynchronize|(Library|Module)Get).*_params")
         .allowlist_type("CUpti_(CallbackData|CallbackDomain|.*_api_trace_cbid)")
-        .allowlist_type("CUresult|CUmemorytype|CUpointer_attribute")
-        .allowlist_function("cuda.*|dl(open|sym|error)|mmap|munmap|mincore|posix_fallocate")
+        .allowlist_type("CUresult|CUmemorytype|CUpointer_attribute|CUdevice_attribute|link_map")
+        .allowlist_function("cuda.*|dl(open|sym|error|addr1)|mmap|munmap|posix_fallocate")
+        .allowlist_function("_Unwind_(Backtrace|GetIP|GetCFA)")
+        .allowlist_function("pthread_(self|getattr_np|attr_getstack|attr_destroy)")
         .allowlist_function("process_vm_readv|getpid|getpagesize|pthread_atfork|memmem|free")
-        .allowlist_var("CUDART_VERSION|RTLD_.*|PROT_.*|MAP_SHARED")
+        .allowlist_var("CUDART_VERSION|RTLD_.*|PROT_.*|MAP_SHARED|CU_LAUNCH_PARAM_.*_AS_INT")
         .default_enum_style(style)
         .generate_comments(false)
         .derive_debug(false)

@@ -27,7 +27,7 @@ use clap::Parser;
 
 /// Checks claims about the CUDA runtime on a GPU, and traces a program's calls to it.
 ///
-/// Exits with 1 when `run` or `diff` finds a difference, and with 2 on any other failure.
+/// Exits with 1 when `run`, `compare` or `diff` finds a difference, and with 2 on any other failure.
 #[derive(Parser)]
 #[command(name = "audit")]
 enum Command {
@@ -50,11 +50,25 @@ enum Command {
         #[arg(long, default_value = "4")]
         jobs: NonZeroUsize,
     },
-    /// Run a program, and save a line for each runtime call. Exits as the program does.
+    /// Run a program and its port, and print where their CUDA calls or their data differ.
+    Compare {
+        original: PathBuf,
+        port: PathBuf,
+        /// The arguments for both.
+        #[arg(last = true)]
+        args: Vec<OsString>,
+        #[command(flatten)]
+        leniency: trace::Leniency,
+        #[command(flatten)]
+        budget: trace::Budget,
+    },
+    /// Run a program, and save its CUDA calls and their data. Exits as the program does.
     Trace {
-        /// Where to save the trace.
+        /// Where to save the trace. The bytes of its data go beside it, in FILE.data.
         #[arg(short, long, value_name = "FILE")]
         output: PathBuf,
+        #[command(flatten)]
+        budget: trace::Budget,
         /// The program and its arguments.
         #[arg(required = true, trailing_var_arg = true, value_name = "PROGRAM")]
         command: Vec<OsString>,
@@ -63,9 +77,8 @@ enum Command {
     Diff {
         a: PathBuf,
         b: PathBuf,
-        /// In traces, pass over the calls to this function too. May be repeated.
-        #[arg(long, value_name = "FUNCTION", value_delimiter = ',')]
-        ignore: Vec<String>,
+        #[command(flatten)]
+        leniency: trace::Leniency,
     },
     /// Print docs/semantics.md.
     #[command(hide = true)]
@@ -98,11 +111,16 @@ fn main() -> ExitCode {
         Command::Run { filter, json, jobs } => {
             run::run(filter.as_deref(), json.as_deref(), jobs.get())
         }
-        Command::Trace { output, command } => match trace::trace(&output, &command) {
-            Ok(code) => return code,
-            Err(error) => Err(error),
-        },
-        Command::Diff { a, b, ignore } => stored::diff([&a, &b], &ignore),
+        Command::Compare { original, port, args, leniency, budget } => {
+            trace::compare([&original, &port], &args, &budget, &leniency)
+        }
+        Command::Trace { output, budget, command } => {
+            match trace::trace(&output, &command, &budget) {
+                Ok(code) => return code,
+                Err(error) => Err(error),
+            }
+        }
+        Command::Diff { a, b, leniency } => stored::diff([&a, &b], &leniency),
         Command::Markdown { rustdoc } => {
             if rustdoc {
                 markdown::rustdoc()

@@ -1,10 +1,12 @@
 //! What the tracer asks of the driver, and of the other libraries that it loads.
 
 use std::ffi::{CStr, c_char, c_int, c_void};
+use std::ops::Range;
 use std::ptr::null_mut;
 use std::sync::LazyLock;
 
 use crate::c::{self, CUmemorytype, CUpointer_attribute as Attribute};
+use crate::objects::{Kind, Origin};
 
 pub struct Library(*mut c_void);
 
@@ -25,29 +27,52 @@ impl Library {
 
 type Name = unsafe extern "C" fn(*mut *const c_char, usize) -> c_int;
 type Parameter = unsafe extern "C" fn(usize, usize, *mut usize, *mut usize) -> c_int;
+type Variable = unsafe extern "C" fn(*mut usize, *mut usize, c::CUlibrary, *const c_char) -> c_int;
+/// Writes one property of a handle.
+type Getter<T> = unsafe extern "C" fn(usize, *mut T) -> c_int;
 pub type Logger = unsafe extern "C" fn(*mut c_void, c_int, *const c_char, usize);
 
 /// An older driver lacks some of these.
 #[derive(Default)]
 struct Driver {
-    /// For a `CUkernel` and for a `CUfunction`. The runtime passes either as the other.
-    kernels: [(Option<Name>, Option<Parameter>); 2],
+    of_kernel: Option<Questions>,
+    of_function: Option<Questions>,
     pointer: Option<unsafe extern "C" fn(u32, *const Attribute, *const *mut usize, usize) -> c_int>,
-    is_capturing: Option<unsafe extern "C" fn(usize, *mut c_int) -> c_int>,
+    device: Option<unsafe extern "C" fn(*mut c_int, c::CUdevice_attribute, c_int) -> c_int>,
+    managed: Option<Variable>,
+    is_capturing: Option<Getter<c_int>>,
+    nodes: Option<unsafe extern "C" fn(usize, *mut usize, *mut usize) -> c_int>,
+    node_type: Option<Getter<c::CUgraphNodeType>>,
+    node_copy: Option<Getter<c::CUDA_MEMCPY3D>>,
+    node_graph: Option<Getter<usize>>,
     log: Option<unsafe extern "C" fn(Logger, *mut c_void, *mut usize) -> c_int>,
+}
+
+/// The functions that describe one kind of handle to a kernel.
+#[derive(Clone, Copy)]
+struct Questions {
+    name: Name,
+    parameter: Parameter,
 }
 
 static DRIVER: LazyLock<Driver> = LazyLock::new(|| {
     let Some(cuda) = Library::open(c"libcuda.so.1") else { return Driver::default() };
     // SAFETY: the types are those of cuda.h, with handles as integers.
     unsafe {
+        let questions = |name: &CStr, parameter: &CStr| {
+            Some(Questions { name: cuda.function(name)?, parameter: cuda.function(parameter)? })
+        };
         Driver {
-            kernels: [
-                (cuda.function(c"cuKernelGetName"), cuda.function(c"cuKernelGetParamInfo")),
-                (cuda.function(c"cuFuncGetName"), cuda.function(c"cuFuncGetParamInfo")),
-            ],
+            of_kernel: questions(c"cuKernelGetName", c"cuKernelGetParamInfo"),
+            of_function: questions(c"cuFuncGetName", c"cuFuncGetParamInfo"),
             pointer: cuda.function(c"cuPointerGetAttributes"),
+            device: cuda.function(c"cuDeviceGetAttribute"),
+            managed: cuda.function(c"cuLibraryGetManaged"),
             is_capturing: cuda.function(c"cuStreamIsCapturing"),
+            nodes: cuda.function(c"cuGraphGetNodes"),
+            node_type: cuda.function(c"cuGraphNodeGetType"),
+            node_copy: cuda.function(c"cuGraphMemcpyNodeGetParams"),
+            node_graph: cuda.function(c"cuGraphChildGraphNodeGetGraph"),
             log: cuda.function(c"cuLogsRegisterCallback"),
         }
     }
@@ -60,30 +85,58 @@ pub fn listen_to_log(logger: Logger) {
     }
 }
 
-/// A kernel's mangled name and the sizes of its parameters.
-///
-/// # Safety
-///
-/// The driver must have accepted `handle` as a kernel.
-pub unsafe fn kernel(handle: usize) -> Option<(String, Vec<usize>)> {
-    DRIVER.kernels.iter().find_map(|&(get_name, get_parameter)| unsafe {
-        let (mut name, get_parameter) = (std::ptr::null(), get_parameter?);
-        if get_name?(&mut name, handle) != 0 {
-            return None;
-        }
-        let sizes = (0..).map_while(|index| {
-            let mut size = 0;
-            (get_parameter(handle, index, &mut 0, &mut size) == 0).then_some(size)
-        });
-        Some((CStr::from_ptr(name).to_string_lossy().into_owned(), sizes.collect()))
-    })
+/// A kernel that the driver has recognised.
+pub struct Kernel {
+    /// Mangled.
+    pub name: String,
+    handle: usize,
+    questions: Questions,
+}
+
+impl Kernel {
+    /// A launch takes a `CUkernel` or a `CUfunction`. Asking about the wrong kind is an error in the
+    /// driver's log, so the likelier kind is tried first.
+    ///
+    /// # Safety
+    ///
+    /// `handle` must be one of those, and stay loaded while the result is used.
+    pub unsafe fn new(handle: usize, is_likely_function: bool) -> Option<Self> {
+        let mut kinds = [DRIVER.of_kernel, DRIVER.of_function];
+        kinds.rotate_left(is_likely_function.into());
+        kinds.into_iter().flatten().find_map(|questions| {
+            let mut name = std::ptr::null();
+            (unsafe { (questions.name)(&mut name, handle) } == 0).then(|| {
+                let name = unsafe { CStr::from_ptr(name) }.to_string_lossy().into_owned();
+                Self { name, handle, questions }
+            })
+        })
+    }
+
+    /// Where a parameter lies among the bytes of them all.
+    pub fn parameter(&self, index: usize) -> Option<Range<usize>> {
+        let (mut offset, mut size) = (0, 0);
+        // SAFETY: the promise made to `new`.
+        let status =
+            unsafe { (self.questions.parameter)(self.handle, index, &mut offset, &mut size) };
+        (status == 0).then(|| offset..offset + size)
+    }
 }
 
 /// Memory that the trace has no name for.
 pub struct Foreign {
-    pub kind: &'static str,
+    pub kind: Kind,
     /// The number of bytes from the address to the end of its allocation.
     pub rest: usize,
+}
+
+impl Foreign {
+    pub fn origin(&self) -> Origin {
+        match self.kind {
+            Kind::Pinned => Origin::Pinned,
+            Kind::Managed => Origin::Managed,
+            _ => Origin::Device,
+        }
+    }
 }
 
 pub fn memory_at(address: usize) -> Foreign {
@@ -100,19 +153,84 @@ pub fn memory_at(address: usize) -> Foreign {
         DRIVER.pointer.map(|ask| unsafe { ask(4, attributes.as_ptr(), outputs.as_ptr(), address) });
     let [kind, is_managed, start, size] = values;
     let kind = match CUmemorytype(kind as _) {
-        _ if status != Some(0) => "unknown",
-        _ if is_managed != 0 => "managed",
-        CUmemorytype::CU_MEMORYTYPE_HOST => "pinned",
-        CUmemorytype(0) => "host",
-        _ => "device",
+        _ if status != Some(0) => Kind::Unknown,
+        _ if is_managed != 0 => Kind::Managed,
+        CUmemorytype::CU_MEMORYTYPE_HOST => Kind::Pinned,
+        CUmemorytype(0) => Kind::Pageable,
+        _ => Kind::Device,
     };
     Foreign { kind, rest: (start + size).saturating_sub(address) }
 }
 
+/// Whether the host may read managed memory while a kernel runs. Under WSL and on some Jetsons,
+/// that would crash the program.
+pub fn shares_managed_memory() -> bool {
+    static SHARES: LazyLock<bool> = LazyLock::new(|| {
+        let attribute = c::CUdevice_attribute::CU_DEVICE_ATTRIBUTE_CONCURRENT_MANAGED_ACCESS;
+        let mut value = 0;
+        // SAFETY: the output is a live local.
+        DRIVER.device.is_some_and(|ask| unsafe { ask(&mut value, attribute, 0) } == 0 && value != 0)
+    });
+    *SHARES
+}
+
+/// The addresses of a `__managed__` variable.
+///
 /// # Safety
 ///
-/// The driver must have accepted `stream` in the current call.
+/// The driver must have just found the variable by that library and name.
+pub unsafe fn managed_variable(library: c::CUlibrary, name: *const c_char) -> Option<Range<usize>> {
+    let (mut start, mut size) = (0, 0);
+    (unsafe { DRIVER.managed?(&mut start, &mut size, library, name) } == 0)
+        .then(|| start..start + size)
+}
+
+/// # Safety
+///
+/// `stream` must be the driver's.
 pub unsafe fn is_capturing(stream: usize) -> bool {
-    let mut status = 0;
-    DRIVER.is_capturing.is_none_or(|ask| unsafe { ask(stream, &mut status) } != 0 || status != 0)
+    unsafe { get(DRIVER.is_capturing, stream) }.is_none_or(|status| status != 0)
+}
+
+pub enum Node {
+    Copy(Box<c::CUDA_MEMCPY3D>),
+    /// With its graph.
+    Child(usize),
+    HostFunction,
+    Conditional,
+    Other,
+}
+
+/// # Safety
+///
+/// `graph` must be the driver's.
+pub unsafe fn nodes(graph: usize) -> Option<Vec<usize>> {
+    let (ask, mut count) = (DRIVER.nodes?, 0);
+    (unsafe { ask(graph, null_mut(), &mut count) } == 0).then_some(())?;
+    let mut nodes = vec![0; count];
+    (count == 0 || unsafe { ask(graph, nodes.as_mut_ptr(), &mut count) } == 0).then_some(nodes)
+}
+
+/// # Safety
+///
+/// `node` must be the driver's.
+pub unsafe fn node(node: usize) -> Option<Node> {
+    use c::CUgraphNodeType as Type;
+    Some(match unsafe { get(DRIVER.node_type, node) }? {
+        Type::CU_GRAPH_NODE_TYPE_MEMCPY => {
+            Node::Copy(unsafe { get(DRIVER.node_copy, node) }?.into())
+        }
+        Type::CU_GRAPH_NODE_TYPE_GRAPH => Node::Child(unsafe { get(DRIVER.node_graph, node) }?),
+        Type::CU_GRAPH_NODE_TYPE_HOST => Node::HostFunction,
+        Type::CU_GRAPH_NODE_TYPE_CONDITIONAL => Node::Conditional,
+        _ => Node::Other,
+    })
+}
+
+/// # Safety
+///
+/// The getter must take `handle`, and zeros must be a valid `T`.
+unsafe fn get<T>(getter: Option<Getter<T>>, handle: usize) -> Option<T> {
+    let mut value = unsafe { std::mem::zeroed() };
+    (unsafe { getter?(handle, &mut value) } == 0).then_some(value)
 }

@@ -3,21 +3,29 @@
 //! The runtime knows a kernel by a host address, which means nothing to the driver. The driver's
 //! handle is seen in the driver call that the runtime makes in turn.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::{CStr, CString, c_char, c_int};
 use std::mem::offset_of;
+use std::ops::Range;
 use std::ptr::null_mut;
 use std::sync::Arc;
 
-use crate::c;
 use crate::driver::{self, Library};
 use crate::memory::Reader;
 use crate::schema::Holder;
+use crate::{c, signature};
 
 pub struct Kernel {
     /// Quoted.
     pub name: String,
-    pub parameters: Vec<(usize, Class)>,
+    pub parameters: Vec<Parameter>,
+}
+
+pub struct Parameter {
+    /// In a buffer that holds all the arguments.
+    pub offset: usize,
+    pub size: usize,
+    pub class: Class,
 }
 
 #[derive(Clone, Copy, PartialEq, Debug)]
@@ -30,30 +38,64 @@ pub enum Class {
     Bytes,
 }
 
-/// By the program's pointer, with the driver's handle.
 #[derive(Default)]
-pub struct Kernels(BTreeMap<usize, (usize, Arc<Kernel>)>);
+pub struct Kernels {
+    by_handle: BTreeMap<usize, Arc<Kernel>>,
+    /// By the address that the program gives the runtime.
+    by_pointer: BTreeMap<usize, Arc<Kernel>>,
+    /// The handles that are a `CUfunction`, and not a `CUkernel`.
+    functions: BTreeSet<usize>,
+}
 
 impl Kernels {
     /// # Safety
     ///
     /// `handle` must be 0, or one that the driver has accepted for `pointer`.
     pub unsafe fn get(&mut self, pointer: usize, handle: usize) -> Option<Arc<Kernel>> {
-        match self.0.get(&pointer) {
-            Some((known, kernel)) if handle == 0 || handle == *known => {
-                return Some(kernel.clone());
-            }
-            _ if handle == 0 => return None,
-            _ => {}
+        if handle == 0 {
+            return self.by_pointer.get(&pointer).cloned();
         }
-        let (mangled, sizes) = unsafe { driver::kernel(handle) }?;
-        let name = readable(&mangled);
-        let classes = classes(&name).filter(|classes| classes.len() == sizes.len());
-        let classes = classes.unwrap_or_else(|| vec![Class::Bytes; sizes.len()]);
-        let parameters = sizes.into_iter().zip(classes).collect();
-        let kernel = Arc::new(Kernel { name: format!("{name:?}"), parameters });
-        self.0.insert(pointer, (handle, kernel.clone()));
+        let kernel = unsafe { self.of_handle(handle) }?;
+        self.by_pointer.insert(pointer, kernel.clone());
         Some(kernel)
+    }
+
+    /// # Safety
+    ///
+    /// `handle` must be 0, or the driver's handle of a kernel.
+    pub unsafe fn of_handle(&mut self, handle: usize) -> Option<Arc<Kernel>> {
+        if handle != 0 && !self.by_handle.contains_key(&handle) {
+            let asked = unsafe { driver::Kernel::new(handle, self.functions.contains(&handle)) }?;
+            self.by_handle.insert(handle, Arc::new(describe(&asked)));
+        }
+        self.by_handle.get(&handle).cloned()
+    }
+
+    pub fn add_function(&mut self, handle: usize) {
+        self.functions.insert(handle);
+    }
+
+    /// The handles of code that is unloaded may come back for other kernels.
+    pub fn forget_handles(&mut self) {
+        self.by_handle.clear();
+    }
+}
+
+/// Only an error shows where a kernel's parameters end, and the program would find that error in the
+/// driver's log. So they are counted in the name, wherever that has their types.
+fn describe(kernel: &driver::Kernel) -> Kernel {
+    let name = readable(&kernel.name);
+    let types = signature::parameter_types(&name).filter(|_| !name.contains("..."));
+    let count = types.as_ref().map_or(usize::MAX, Vec::len);
+    let places = Vec::from_iter((0..count).map_while(|index| kernel.parameter(index)));
+    let types = types.filter(|_| places.len() == count);
+    let parameter = |(index, bytes): (usize, Range<usize>)| {
+        let class = types.as_ref().map_or(Class::Bytes, |types| class(types[index]));
+        Parameter { offset: bytes.start, size: bytes.len(), class }
+    };
+    Kernel {
+        name: format!("{name:?}"),
+        parameters: places.into_iter().enumerate().map(parameter).collect(),
     }
 }
 
@@ -75,7 +117,7 @@ pub fn handle_in(holder: Holder, at: usize, reader: Reader) -> Option<usize> {
 }
 
 /// The demangled name, without the parts that depend on the file's name or the architectures.
-fn readable(mangled: &str) -> String {
+pub fn readable(mangled: &str) -> String {
     // A static kernel in relocatable code: `__nv_static_N_`, N bytes, `_`, and the usual name.
     let unprefixed = mangled.strip_prefix("__nv_static_").and_then(|rest| {
         let (length, rest) = rest.split_once('_')?;
@@ -112,27 +154,6 @@ fn demangle(mangled: &str) -> Option<String> {
     }
 }
 
-/// The class of each type in the parentheses that end a demangled name.
-fn classes(name: &str) -> Option<Vec<Class>> {
-    let inside = name.strip_suffix(')')?;
-    let (mut classes, mut depth, mut end) = (Vec::new(), 0, inside.len());
-    for (at, byte) in inside.bytes().enumerate().rev() {
-        match byte {
-            b',' | b'(' if depth == 0 => {
-                classes.insert(0, class(inside[at + 1..end].trim()));
-                end = at;
-                if byte == b'(' {
-                    return Some(classes);
-                }
-            }
-            b')' | b'>' | b'}' | b']' => depth += 1,
-            b'(' | b'<' | b'{' | b'[' => depth -= 1,
-            _ => {}
-        }
-    }
-    None
-}
-
 fn class(ty: &str) -> Class {
     match ty {
         "float" | "double" => Class::Float,
@@ -155,12 +176,4 @@ fn names_do_not_depend_on_the_file() {
     ] {
         assert_eq!(readable(mangled), expected);
     }
-}
-
-#[test]
-fn parameters_are_split_at_the_top_level() {
-    use Class::*;
-    let name = "void k<f(int), 2>(P<int, float>, void (*)(int, int), double, long, char const*)";
-    assert_eq!(classes(name), Some(vec![Bytes, Bytes, Float, Signed, Pointer]));
-    assert_eq!(classes("plain"), None);
 }

@@ -1,13 +1,15 @@
-//! Writes a call's arguments as text. `docs/trace.md` describes the format.
+//! Writes a call's arguments as text. `docs/trace-format.md` describes the format.
 
 use std::fmt::Write;
 use std::sync::Arc;
 
+use crate::arguments::Arguments;
 use crate::call::Call;
 use crate::driver;
-use crate::kernels::{Class, Kernel, Kernels};
+use crate::kernels::{Kernel, Kernels};
 use crate::memory::{self, Reader};
-use crate::objects::{self, Name, Objects};
+use crate::numbers::{decimal, enumerator, float, signed};
+use crate::objects::{self, Allocation, Objects, Origin};
 use crate::schema::{Field, Role, Type};
 
 /// A refused call's count may be any number.
@@ -23,8 +25,8 @@ pub struct Line<'a> {
     kernel: Option<Arc<Kernel>>,
     /// The last graph that the call returned.
     graph: Option<usize>,
-    /// The pinned allocations that the call mentions, by number.
-    pub pinned: Vec<usize>,
+    /// The pinned and managed memory among the arguments of the call's kernel.
+    pub passed: Vec<Allocation>,
 }
 
 impl<'a> Line<'a> {
@@ -44,12 +46,12 @@ impl<'a> Line<'a> {
             is_output: false,
             kernel: None,
             graph: None,
-            pinned: Vec::new(),
+            passed: Vec::new(),
         }
     }
 
     pub fn arguments(&mut self) {
-        let Call { function, parameters, succeeded, entry, .. } = *self.call;
+        let Call { function, parameters, succeeded, ref notes, .. } = *self.call;
         for (index, field) in function.fields.iter().enumerate() {
             self.separate(index);
             self.text.push_str(field.name);
@@ -61,7 +63,7 @@ impl<'a> Line<'a> {
                 continue;
             }
             if let (Role::Exchanged, Type::Pointer(Type::Enum(names), _), Some(old)) =
-                (field.role, &field.ty, entry.value)
+                (field.role, &field.ty, notes.exchanged)
             {
                 self.text.push('=');
                 enumerator(self.text, names, old as i32);
@@ -126,12 +128,16 @@ impl<'a> Line<'a> {
     }
 
     fn pointer(&mut self, ty: &Type, pointer: usize, record: usize) -> Option<()> {
-        let Call { function, succeeded, entry, .. } = *self.call;
+        let (Call { function, succeeded, notes, .. }, reader) = (self.call, self.reader);
         match *ty {
+            Type::Handle("symbol") => match self.call.variable(pointer, self.objects) {
+                Some(name) => write!(self.text, "{name:?}").ok()?,
+                None => self.handle("symbol", pointer),
+            },
             Type::Handle(kind) => self.handle(kind, pointer),
-            Type::Allocation(kind, size) => {
-                if succeeded && function.creates {
-                    self.objects.allocate(kind, pointer, self.reader.number(size, record)?);
+            Type::Allocation(origin, size) => {
+                if *succeeded && function.creates {
+                    self.allocate(origin, pointer, reader.number(size, record)?);
                 }
                 self.address(pointer);
             }
@@ -140,20 +146,25 @@ impl<'a> Line<'a> {
                 let handle = if self.is_output && function.family.ends_with("GetKernel") {
                     pointer
                 } else {
-                    self.call.kernel
+                    notes.kernel
                 };
                 // SAFETY: the driver has just returned the handle, or accepted it.
                 self.kernel = unsafe { self.kernels.get(pointer, handle) };
                 self.text.push_str(self.kernel.as_ref().map_or("kernel", |kernel| &kernel.name));
             }
-            Type::Arguments => self.kernel_arguments(pointer)?,
+            Type::Arguments => {
+                self.kernel_arguments(|kernel| Arguments::of_pointers(kernel, pointer, reader))?
+            }
+            Type::ArgumentBuffer => {
+                self.kernel_arguments(|kernel| Arguments::of_buffer(kernel, pointer, reader))?
+            }
             Type::OpaquePointer => self.text.push_str("opaque"),
             Type::Callback => self.text.push_str("function"),
             Type::Text => write!(self.text, "{:?}", memory::text(pointer, 4096)?).ok()?,
             Type::Pointer(target, None) => self.readable(target, pointer, record)?,
             Type::Pointer(element, Some(length)) => {
                 let room =
-                    entry.value.filter(|_| length.role == Role::Capacity).unwrap_or(usize::MAX);
+                    notes.exchanged.filter(|_| length.role == Role::Capacity).unwrap_or(usize::MAX);
                 self.array(
                     element,
                     pointer,
@@ -196,10 +207,10 @@ impl<'a> Line<'a> {
             ("stream", 2) => return self.text.push_str("cudaStreamPerThread"),
             _ => {}
         }
-        let Call { function, entry, .. } = *self.call;
+        let Call { function, notes, .. } = self.call;
         let key = objects::key(kind, value);
-        if let Some((_, name)) = entry.leaving.filter(|(leaving, _)| *leaving == key) {
-            return self.name(name, 0);
+        if let Some(leaving) = notes.leaving.filter(|leaving| leaving.key == key) {
+            return leaving.name.write(self.text, 0);
         }
         let is_new = self.is_output && function.creates;
         let was_known = self.objects.known(key).is_some();
@@ -213,106 +224,47 @@ impl<'a> Line<'a> {
         if kind == "graph" {
             self.graph = Some(key);
         }
-        self.name(name, 0);
+        name.write(self.text, 0);
+    }
+
+    fn allocate(&mut self, origin: Origin, start: usize, size: usize) {
+        let origin = match origin {
+            Origin::Pool => driver::memory_at(start).origin(),
+            known => known,
+        };
+        self.objects.allocate(origin, start, size);
     }
 
     fn address(&mut self, address: usize) {
-        let leaving = self.call.entry.leaving.filter(|(leaving, _)| *leaving == address);
+        if let Some(leaving) = self.call.notes.leaving.filter(|leaving| leaving.key == address) {
+            return leaving.name.write(self.text, 0);
+        }
         // New memory often starts just where an older allocation ends.
-        let is_new = self.is_output && !self.objects.holds(address);
-        let known = || self.objects.locate(address).filter(|_| !is_new);
-        if let Some((name, offset)) = leaving.map(|(_, name)| (name, 0)).or_else(known) {
-            return self.name(name, offset);
+        let known = match self.is_output {
+            true => self.objects.holding(address),
+            false => self.objects.locate(address),
+        };
+        if let Some(allocation) = known {
+            return allocation.write(self.text, address);
         }
         match driver::memory_at(address) {
             // Such as pitched memory, a symbol's, or another process's.
             foreign if self.is_output && foreign.rest != 0 => {
-                self.objects.allocate(foreign.kind, address, foreign.rest);
+                self.objects.allocate(foreign.origin(), address, foreign.rest);
                 self.address(address);
             }
-            foreign => self.text.push_str(foreign.kind),
+            foreign => self.text.push_str(foreign.kind.word()),
         }
     }
 
-    fn name(&mut self, name: Name, offset: usize) {
-        if name.kind == "pinned" {
-            self.pinned.push(name.number);
-        }
-        self.text.push_str(name.kind);
-        self.text.push('#');
-        decimal(self.text, name.number);
-        if offset != 0 {
-            self.text.push('+');
-            decimal(self.text, offset);
-        }
-    }
-
-    fn kernel_arguments(&mut self, pointers: usize) -> Option<()> {
+    fn kernel_arguments(&mut self, read: impl FnOnce(&Kernel) -> Option<Arguments>) -> Option<()> {
         let Some(kernel) = self.kernel.take() else {
             self.text.push_str("opaque");
             return Some(());
         };
-        self.text.push('[');
-        for (index, &(size, class)) in kernel.parameters.iter().enumerate() {
-            self.separate(index);
-            let at = self.reader.word(pointers.checked_add(index * size_of::<usize>())?)?;
-            if size > 8 {
-                self.text.push('{');
-                for start in (0..size).step_by(8) {
-                    self.separate(start);
-                    self.bytes(at.checked_add(start)?, (size - start).min(8))?;
-                }
-                self.text.push('}');
-                continue;
-            }
-            match class {
-                Class::Pointer => self.readable(&Type::Address, at, 0)?,
-                Class::Signed => signed(self.text, self.reader.unsigned(at, size)?, size),
-                Class::Unsigned => decimal(self.text, self.reader.unsigned(at, size)?),
-                Class::Float => float(self.text, self.reader.unsigned(at, size)?, size),
-                Class::Bytes => self.bytes(at, size)?,
-            }
-        }
-        self.text.push(']');
+        let arguments = read(&kernel)?;
+        arguments.write(self.text, &kernel, self.objects);
+        self.passed.extend(arguments.host_memory(self.objects));
         Some(())
-    }
-
-    /// Up to eight bytes of unknown type.
-    fn bytes(&mut self, at: usize, size: usize) -> Option<()> {
-        let word = self.reader.unsigned(at, size)?;
-        match self.objects.known(word).filter(|_| size == 8) {
-            Some(name) => self.name(name, 0),
-            None if size == 8
-                && (self.objects.locate(word).is_some() || memory::looks_like_address(word)) =>
-            {
-                self.address(word)
-            }
-            None => write!(self.text, "{word:#0width$x}", width = 2 + 2 * size).ok()?,
-        }
-        Some(())
-    }
-}
-
-pub fn decimal(text: &mut String, value: usize) {
-    let _ = write!(text, "{value}");
-}
-
-fn signed(text: &mut String, bits: usize, size: usize) {
-    let unused = usize::BITS as usize - 8 * size;
-    let _ = write!(text, "{}", ((bits << unused) as isize) >> unused);
-}
-
-/// The shortest digits that give the value back, so that no two values look the same.
-fn float(text: &mut String, bits: usize, size: usize) {
-    let _ = match size {
-        4 => write!(text, "{:?}", f32::from_bits(bits as u32)),
-        _ => write!(text, "{:?}", f64::from_bits(bits as u64)),
-    };
-}
-
-pub fn enumerator(text: &mut String, names: &[(i32, &str)], value: i32) {
-    match names.iter().find(|(known, _)| *known == value) {
-        Some((_, name)) => text.push_str(name),
-        None => signed(text, value as usize, 4),
     }
 }

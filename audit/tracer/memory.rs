@@ -1,6 +1,7 @@
 //! Reads the program's memory.
 
 use std::ffi::c_void;
+use std::ops::Range;
 
 use crate::c;
 use crate::schema::{Field, Type};
@@ -23,8 +24,8 @@ impl Reader {
 
     pub fn copy(self, from: usize, into: &mut [u8]) -> Option<()> {
         let (to, length) = (into.as_mut_ptr(), into.len());
-        if self.is_direct {
-            // SAFETY: the promise made to `direct`.
+        if self.is_direct || is_on_stack(from, length) {
+            // SAFETY: the promise made to `direct`, or else a stack is readable.
             unsafe { to.copy_from_nonoverlapping(from as *const u8, length) };
             return Some(());
         }
@@ -76,11 +77,27 @@ pub fn text(at: usize, limit: usize) -> Option<String> {
     Some(String::from_utf8_lossy(&bytes).into_owned())
 }
 
-/// Whether eight bytes of unknown type are an address. Low ones are too like ordinary numbers.
-pub fn looks_like_address(word: usize) -> bool {
-    // SAFETY: `mincore` checks the address, and writes one byte for one page.
-    (1 << 46..1 << 48).contains(&word)
-        && unsafe { c::mincore((word & !(page() - 1)) as *mut c_void, 1, &mut 0) } == 0
+/// Whether the bytes are in a live frame of this thread's stack, where most arguments are.
+fn is_on_stack(start: usize, length: usize) -> bool {
+    thread_local!(static STACK: Range<usize> = stack());
+    let here = (&raw const start).addr();
+    let holds = |stack: &Range<usize>| {
+        stack.contains(&here) && start >= here && start.saturating_add(length) <= stack.end
+    };
+    STACK.with(holds)
+}
+
+fn stack() -> Range<usize> {
+    let (mut lowest, mut size) = (std::ptr::null_mut(), 0);
+    // SAFETY: the attributes are used only once they are set, and the outputs are live locals.
+    unsafe {
+        let mut attributes = std::mem::zeroed();
+        if c::pthread_getattr_np(c::pthread_self(), &mut attributes) == 0 {
+            c::pthread_attr_getstack(&attributes, &mut lowest, &mut size);
+            c::pthread_attr_destroy(&mut attributes);
+        }
+    }
+    lowest as usize..lowest as usize + size
 }
 
 pub fn page() -> usize {

@@ -1,8 +1,9 @@
-//! How the parameters of each runtime function are laid out. `build/schema.rs` writes the tables.
+//! How the parameters of each traced function are laid out. `build/schema.rs` writes the tables.
 
 use std::mem::offset_of;
 
 use crate::c;
+use crate::objects::Origin;
 
 pub struct Function {
     /// CUPTI's number for this version of it.
@@ -46,11 +47,13 @@ pub enum Type {
     /// With what the trace calls it.
     Handle(&'static str),
     Address,
-    /// The start of new memory, with what the trace calls it, and its size.
-    Allocation(&'static str, &'static Field),
+    /// The start of new memory, with its size.
+    Allocation(Origin, &'static Field),
     Kernel,
     /// Pointers to the arguments of the kernel that came before.
     Arguments,
+    /// A launch's `extra`, which gives the same arguments in one buffer.
+    ArgumentBuffer,
     Callback,
     Text,
     Characters(usize),
@@ -79,7 +82,15 @@ impl Type {
     }
 }
 
-/// How a driver function's parameter names a kernel.
+/// The parameter of a driver function that names a kernel.
+pub struct KernelParameter {
+    /// CUPTI's number for the function.
+    pub id: u32,
+    pub offset: usize,
+    pub holder: Holder,
+}
+
+/// How a parameter names a kernel.
 #[derive(Clone, Copy)]
 pub enum Holder {
     Handle,
@@ -93,4 +104,37 @@ mod tables {
     include!(concat!(env!("OUT_DIR"), "/schema.rs"));
 }
 
-pub use tables::{FUNCTIONS, KERNELS, cudaError as STATUSES};
+pub use tables::{DRIVER_BY_NAME, DRIVER_FUNCTIONS, FUNCTIONS, KERNELS};
+
+/// Finds a function in one of the tables, which are sorted.
+pub fn find(table: &'static [Function], id: u32) -> Option<&'static Function> {
+    table.binary_search_by_key(&id, |function| function.id).ok().map(|index| &table[index])
+}
+
+impl Function {
+    /// The family without `cuda` or `cu`. Most are the same in the runtime and the driver.
+    pub fn verb(&self) -> &'static str {
+        self.family.strip_prefix("cuda").unwrap_or(&self.family[2..])
+    }
+
+    pub fn statuses(&self) -> &'static [(i32, &'static str)] {
+        if self.family.starts_with("cuda") { tables::cudaError } else { tables::cudaError_enum }
+    }
+
+    pub fn launches_kernel(&self) -> bool {
+        self.verb().starts_with("Launch") && self.family.contains("Kernel")
+    }
+}
+
+#[test]
+fn the_tables_are_sorted_and_have_every_function() {
+    assert!([FUNCTIONS, DRIVER_FUNCTIONS].iter().all(|table| table.is_sorted_by_key(|it| it.id)));
+    let lists = include_str!(concat!(env!("OUT_DIR"), "/api.txt"));
+    let missing = lists.lines().filter(|name| {
+        !FUNCTIONS.iter().any(|function| {
+            name.starts_with(function.name) && name.split('_').next() == Some(function.family)
+        })
+    });
+    // CUPTI declares no parameters for this one before 13.1.
+    assert_eq!(Vec::from_iter(missing.filter(|name| *name != "cudaGetExportTable")), [""; 0]);
+}

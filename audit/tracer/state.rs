@@ -1,74 +1,177 @@
-//! What the threads share, and the line that each call adds.
+//! What the threads share, and the lines that each call adds.
 
 use std::collections::BTreeSet;
 use std::fmt::Write;
+use std::ops::Range;
 
-use crate::call::Call;
+use crate::arguments::Arguments;
+use crate::call::{Call, Notes};
 use crate::kernels::Kernels;
-use crate::line::{self, Line};
-use crate::objects::Objects;
-use crate::pending::Pending;
+use crate::line::Line;
+use crate::objects::{Objects, Origin};
 use crate::runtimes::Runtimes;
-use crate::schema::STATUSES;
+use crate::schema::Function;
+use crate::site::Site;
 use crate::spool::Spool;
-use crate::{c, copies};
+use crate::watch::{Launch, Watch};
+use crate::{c, numbers};
 
 #[derive(Default)]
 pub struct State {
     pub spool: Spool,
     pub process: usize,
-    pub objects: Objects,
     pub runtimes: Runtimes,
-    kernels: Kernels,
-    pending: Pending,
+    pub kernels: Kernels,
+    pub watch: Watch,
+    objects: Objects,
+    /// The number of the last call that has a line.
+    calls: u64,
+    /// The functions whose lines have said why they are not decoded.
     explained: BTreeSet<String>,
     text: String,
 }
 
+pub enum Undecoded {
+    NoLayout,
+    /// With its major version, if that could be told.
+    OtherRuntime(Option<u32>),
+}
+
 impl State {
-    fn begin(&mut self, thread: usize, name: &str) {
-        self.text.clear();
-        if self.process != 1 {
-            line::decimal(&mut self.text, self.process);
-            self.text.push('.');
-        }
-        line::decimal(&mut self.text, thread);
-        self.text.push(' ');
-        self.text.push_str(name);
+    /// Whether `before` has anything to do for this function.
+    pub fn looks_before(function: &Function) -> bool {
+        function.releases
+            || function.exchanged().is_some()
+            || matches!(function.family, "cudaDeviceReset" | "cudaGraphLaunch")
     }
 
-    /// `log` is what the driver said.
+    /// Notes what the call is about to change.
+    pub fn before(&mut self, call: &Call, notes: &mut Notes) {
+        let exchanged = call.function.exchanged();
+        notes.exchanged = exchanged.and_then(|field| call.reader.number(field, call.parameters));
+        notes.leaving = call.leaving(&self.objects);
+        let freed = notes.leaving.and_then(|leaving| self.objects.holding(leaving.key));
+        match (call.function.family, freed) {
+            ("cudaGraphLaunch", _) => notes.launch = self.watch.before_graph(call, &self.objects),
+            ("cudaDeviceReset", _) => self.abandon(0..usize::MAX),
+            (_, Some(allocation)) => self.abandon(allocation.start..allocation.end),
+            _ => {}
+        }
+    }
+
+    /// Reads the inputs of a kernel that the driver is about to launch.
     ///
     /// # Safety
     ///
+    /// The launch's kernel and stream must each be null or the driver's.
+    pub unsafe fn before_launch(&mut self, call: &Call) -> Launch {
+        let mut arguments = || {
+            let handle = call.pointer(&["f"]).filter(|_| self.objects.has_host_memory())?;
+            let kernel = unsafe { self.kernels.of_handle(handle) }?;
+            Arguments::of_launch(&kernel, call)
+        };
+        match arguments() {
+            Some(arguments) => unsafe { self.watch.before_kernel(call, &arguments, &self.objects) },
+            None => Launch::default(),
+        }
+    }
+
+    pub fn add_managed_variable(&mut self, name: String, bytes: Range<usize>) {
+        if self.objects.variable_at(bytes.start) != Some(&name) {
+            let allocation = self.objects.allocate(Origin::Managed, bytes.start, bytes.len());
+            self.objects.name_variable(allocation, name);
+            self.watch.expose_to_all(allocation);
+        }
+    }
+
+    /// Stops watching memory that is about to go, and lists the data in it that was not read.
+    pub fn abandon(&mut self, addresses: Range<usize>) {
+        self.watch.abandon(addresses, &self.objects);
+        self.text.clear();
+        self.write_with_data();
+    }
+
+    /// # Safety
+    ///
     /// The call must have just returned, as `call` describes.
-    pub unsafe fn decoded(&mut self, call: &Call, status: i32, log: &str) {
-        self.begin(call.thread, call.function.name);
+    pub unsafe fn decoded(&mut self, call: &Call, status: i32, site: Option<&Site>) {
+        self.begin(call.thread, call.function.name, site);
         self.text.push('(');
         let mut line = Line::new(&mut self.text, call, &mut self.objects, &mut self.kernels);
         line.arguments();
-        if call.succeeded {
-            let pinned = line.pinned;
-            unsafe {
-                copies::follow(&mut self.text, call, pinned, &mut self.objects, &mut self.pending)
-            };
-            self.forget(call);
-        }
+        let passed = line.passed;
         self.text.push_str(") = ");
         match call.function.has_status {
-            true => line::enumerator(&mut self.text, STATUSES, status),
+            true => numbers::enumerator(&mut self.text, call.function.statuses(), status),
             false => self.text.push_str("opaque"),
         }
-        self.text.push('\n');
-        for reason in log.lines().filter(|_| !call.succeeded) {
+        self.end(site);
+        for reason in call.notes.log.lines().filter(|_| !call.succeeded) {
             let _ = writeln!(self.text, "#   driver: {reason}");
+        }
+        self.objects.write_adjoining(&mut self.text);
+        self.text.push_str(&call.notes.launch.inputs);
+        if call.succeeded {
+            unsafe { self.watch.after(call, self.calls, &passed, &mut self.objects) };
+            self.forget(call);
+        }
+        self.write_with_data();
+    }
+
+    pub fn undecoded(&mut self, thread: usize, name: &str, why: Undecoded, site: Option<&Site>) {
+        self.begin(thread, name, site);
+        self.end(site);
+        if self.explained.insert(name.to_owned()) {
+            let (major, minor) = (c::CUDART_VERSION / 1000, c::CUDART_VERSION % 1000 / 10);
+            let why = match why {
+                Undecoded::NoLayout => "has no layout for this function".to_owned(),
+                Undecoded::OtherRuntime(Some(other)) => {
+                    format!("the call came from CUDA {other}; build audit with that")
+                }
+                Undecoded::OtherRuntime(None) => {
+                    "the call came from an older runtime, or one of unknown version".to_owned()
+                }
+            };
+            let _ = writeln!(
+                self.text,
+                "#   not decoded: audit was built with CUDA {major}.{minor}, and {why}"
+            );
         }
         self.spool.write(&self.text);
     }
 
+    fn begin(&mut self, thread: usize, name: &str, site: Option<&Site>) {
+        self.calls += 1;
+        self.text.clear();
+        site.inspect(|site| site.introduce(&mut self.text));
+        if self.process != 1 {
+            numbers::decimal(&mut self.text, self.process);
+            self.text.push('.');
+        }
+        numbers::decimal(&mut self.text, thread);
+        self.text.push(' ');
+        if let Some(library) = site.and_then(|site| site.library.as_deref()) {
+            self.text.extend([library, ": "]);
+        }
+        self.text.push_str(name);
+    }
+
+    fn end(&mut self, site: Option<&Site>) {
+        if let Some(site) = site {
+            self.text.push_str(" @");
+            numbers::decimal(&mut self.text, site.number);
+        }
+        self.text.push('\n');
+    }
+
+    fn write_with_data(&mut self) {
+        self.watch.take_lines(&mut self.text);
+        self.spool.write(&self.text);
+    }
+
     fn forget(&mut self, call: &Call) {
-        if let Some((key, name)) = call.entry.leaving {
-            self.objects.release(key, name);
+        if let Some(leaving) = call.notes.leaving {
+            self.objects.release(leaving.key, leaving.name);
         }
         if call.function.family == "cudaDeviceReset" {
             self.objects.reset();
@@ -76,24 +179,5 @@ impl State {
         if ["cudaDeviceReset", "cudaLibraryUnload"].contains(&call.function.family) {
             self.kernels = Kernels::default();
         }
-    }
-
-    /// A call whose layout the tracer was not built for.
-    pub fn undecoded(&mut self, thread: usize, name: &str, major: Option<u32>) {
-        self.begin(thread, name);
-        self.text.push('\n');
-        if self.explained.insert(name.to_owned()) {
-            let (ours, minor) = (c::CUDART_VERSION / 1000, c::CUDART_VERSION % 1000 / 10);
-            let why = match major {
-                Some(major) if major == ours => "has no layout for this function".to_owned(),
-                Some(major) => format!("the call came from CUDA {major}; build audit with that"),
-                None => "the call came from an older runtime, or one of unknown version".to_owned(),
-            };
-            let _ = writeln!(
-                self.text,
-                "#   not decoded: audit was built with CUDA {ours}.{minor}, and {why}"
-            );
-        }
-        self.spool.write(&self.text);
     }
 }

@@ -13,6 +13,7 @@ mod allocations;
 mod calls;
 mod processes;
 mod table;
+mod traced;
 mod tracing;
 
 mod cuda {
@@ -38,13 +39,17 @@ mod theirs {
 fn main() -> std::process::ExitCode {
     let arguments = Vec::from_iter(std::env::args().skip(1));
     let result = match &arguments[..] {
-        [flag, calls] if flag == tracing::WORKER => tracing::work(calls),
+        [flag, calls] if flag == traced::WORKER => traced::work(calls),
+        [part] if part == "tracing" => {
+            table::header();
+            tracing::run()
+        }
         [] => {
             table::header();
             // Processes come first: a child's peak memory starts at its parent's.
             processes::run().and_then(|()| tracing::run()).and_then(|()| calls::run())
         }
-        _ => Err("the benchmark takes no arguments".to_owned()),
+        _ => Err("the benchmark takes no argument but `tracing`, for that part alone".to_owned()),
     };
     match result {
         Ok(()) => std::process::ExitCode::SUCCESS,

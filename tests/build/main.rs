@@ -79,7 +79,12 @@ fn c_program(source: &str, more: &[&str]) {
 
 fn sources(out: &Path) {
     base().source("cuda/original.cu").compile("original");
-    c_program("cuda/original.cu", &[]);
+    c_program("cuda/original.cu", &["-g"]);
+    println!("cargo::rerun-if-changed=cuda/trace");
+    if has_tracer() {
+        c_program("cuda/trace/mistakes.cu", &["-g"]);
+        c_program("cuda/trace/faithful.cu", &["-g"]);
+    }
     // For `scripts/run-bundle`, which compares it with the starter.
     println!("cargo::rerun-if-changed=../samples/starter/cuda");
     c_program("../samples/starter/cuda/app.cu", &[]);
@@ -113,4 +118,30 @@ fn libraries() {
     build.source("cuda/with_libraries.cu").compile("libraries");
     base().source("cuda/halves.cu").compile("halves");
     base().other_library("EGL/egl.h", "EGL").compile("egl");
+    if env::var_os("CARGO_FEATURE_SOURCES").is_some() && has_tracer() {
+        traced_library_calls();
+    }
+}
+
+/// The programs that only the tracer's tests run use the API of the toolkits that it supports.
+fn has_tracer() -> bool {
+    var("DEP_CUDART_VERSION").parse::<u32>().is_ok_and(|version| version >= 12080)
+}
+
+fn traced_library_calls() {
+    let folder = var("DEP_CUDART_LIB_DIR");
+    let files = Vec::from_iter(fs::read_dir(&folder).expect("cuda-sys has read it").flatten());
+    // pip's wheels have no file without a version.
+    let link = |library: &str| {
+        let mut names = files.iter().map(|file| file.file_name().to_string_lossy().into_owned());
+        format!(
+            "-l:{}",
+            names.find(|name| name.starts_with(&format!("lib{library}.so"))).expect(library)
+        )
+    };
+    let libraries = ["cublas", "cufft", "curand", "cusparse"].map(link).join(",");
+    c_program(
+        "cuda/trace/library_calls.cu",
+        &["-g", &format!("-Xlinker={libraries},-rpath,{folder}")],
+    );
 }

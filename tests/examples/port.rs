@@ -35,12 +35,12 @@ fn main() {
         cudaMemset(y.cast(), 0, bytes);
         let count = if mistake == "elements" { n as usize } else { bytes };
         cudaMemcpyAsync(x.cast(), host.cast(), count, cudaMemcpyHostToDevice, stream);
-        match &*mistake {
-            "swapped" => launch!(axpy<<<2, 128, 0, stream>>>(x, y, a, n)),
-            "stream" => launch!(axpy<<<2, 128>>>(y, x, a, n)),
-            "crash" => std::process::abort(),
-            _ => launch!(axpy<<<2, 128, 0, stream>>>(y, x, a, n)),
-        };
+        if mistake == "crash" {
+            std::process::abort();
+        }
+        let (first, second) = if mistake == "swapped" { (x, y) } else { (y, x) };
+        let queue = if mistake == "stream" { null_mut() } else { stream };
+        launch!(axpy<<<2, 128, 0, queue>>>(first, second, a, n));
 
         let (mut graph, mut node, mut exec, mut wide) = (null_mut(), null_mut(), null_mut(), 1.5);
         let a: *mut c_void =

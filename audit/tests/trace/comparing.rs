@@ -1,3 +1,5 @@
+//! How `audit diff` compares calls. These traces are of format 1, which must go on opening.
+
 use crate::{FORMAT_1, assert_prints, diff};
 
 /// Compares the fixture with a copy in which the first `old` is `new`.
@@ -28,7 +30,7 @@ fn the_argument_that_differs_is_named() {
         ("[node#1, node#2]", "[node#1]", "`nodes[1]` is node#2 in A, and absent in B."),
         ("->cudaStreamCaptureModeRelaxed", "->cudaStreamCaptureModeGlobal", "`mode` is "),
         ("\"plain\"", "\"pl, \\\"a) = \"", "`func` is \"plain\" in A"),
-        ("hash=", "hash=f", "The host's bytes differ"),
+        ("hash=", "hash=f", "The host's bytes differ in the input to device#1+64"),
         ("(device=0) = cudaSuccess", "(device=0) = cudaErrorNoDevice", "returned cudaSuccess in A"),
         (
             "1 cudaStreamSynchronize(stream=stream#1) = cudaSuccess\n",
@@ -64,7 +66,7 @@ fn possible_padding_is_called_so_and_hides_nothing() {
     assert_prints(
         diff(FORMAT_1, &both, &[]),
         1,
-        &["padding may be", "Next difference", "`config.numAttrs`"],
+        &["First difference", "`config.numAttrs`", "padding may be", "`args[4][1]`"],
     );
 }
 
@@ -108,7 +110,8 @@ fn workers_that_look_alike_are_paired_by_their_objects_and_data() {
         let mut text = "cuda-sys trace 1\n".to_owned();
         for (n, hash) in (1..).zip(hashes) {
             text += &format!("{n} cudaMalloc(devPtr->device#{n}, size=4) = cudaSuccess\n");
-            text += &format!("{n} cudaMemcpyAsync(dst=device#{n}{hash}) = cudaSuccess\n");
+            text +=
+                &format!("{n} cudaMemcpyAsync(dst=device#{n}, src=pinned{hash}) = cudaSuccess\n");
         }
         for (thread, n) in (3..).zip(freed) {
             text += &format!("{thread} cudaFree(devPtr=device#{n}) = cudaSuccess\n");
@@ -148,12 +151,20 @@ fn a_resaved_or_cut_trace_is_read() {
         assert_prints(
             diff(FORMAT_1, same, &[]),
             0,
-            &["b, 31 calls, exit 0", "No difference in 31 calls", "1 of them were not decoded"],
+            &[
+                "b, 31 calls, exit 0",
+                "No difference in 31 calls",
+                "1 call, which were not decoded (cudaFromTheFuture;",
+            ],
         );
     }
     let start = FORMAT_1.find("1 cudaHostAlloc").unwrap();
     for length in (start..FORMAT_1.len() - 2).step_by(97) {
-        assert_prints(diff(&FORMAT_1[..length], FORMAT_1, &[]), 0, &["cut off", "No difference"]);
+        assert_prints(
+            diff(&FORMAT_1[..length], FORMAT_1, &[]),
+            2,
+            &["calls agree", "a is incomplete: it is cut off"],
+        );
     }
     assert_prints(
         diff(FORMAT_1, &FORMAT_1.replace("size=4096", "size=1")[..start + 9], &[]),
@@ -164,7 +175,7 @@ fn a_resaved_or_cut_trace_is_read() {
 
 #[test]
 fn what_cannot_be_compared_is_refused() {
-    assert_prints(changed("trace 1", "trace 2"), 2, &["b has trace format 2", "update"]);
+    assert_prints(changed("trace 1", "trace 3"), 2, &["b has trace format 3", "update"]);
     assert_prints(changed("1 cudaMalloc(", "oops ("), 2, &["b is damaged at line 4"]);
     assert_prints(diff(FORMAT_1, &trace(&[]), &[]), 2, &["b holds no call"]);
     assert_prints(

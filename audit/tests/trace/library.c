@@ -1,12 +1,24 @@
 // Stands in for CUPTI and for the driver's answers to the tracer. It runs nothing.
 
-#include <cupti.h>
 #include <stdlib.h>
 
 #include "stand_in.h"
 
 CUpti_CallbackFunc subscriber;
-void (*logger)(void *, int, const char *, size_t);
+_Thread_local struct Inside inside;
+static void (*logger)(void *, int, const char *, size_t);
+
+void report(int domain, int id, const char *name, void *parameters, int status) {
+    CUpti_CallbackData data = {CUPTI_API_ENTER, name, parameters, &status};
+    struct Inside work = inside;
+    inside = (struct Inside){0};
+    subscriber(NULL, domain, id, &data);
+    if (work.launched) DRIVER(cuLaunchKernel, (CUfunction)work.launched, .kernelParams = work.arguments);
+    if (work.variable) DRIVER(cuLibraryGetGlobal, .name = work.variable);
+    if (work.reason) logger(NULL, 0, work.reason, strlen(work.reason));
+    data.callbackSite = CUPTI_API_EXIT;
+    subscriber(NULL, domain, id, &data);
+}
 
 CUptiResult cuptiSubscribe(CUpti_SubscriberHandle *handle, CUpti_CallbackFunc callback, void *data) {
     if (getenv("OTHER_PROFILER")) return CUPTI_ERROR_MULTIPLE_SUBSCRIBERS_NOT_SUPPORTED;
@@ -39,6 +51,11 @@ CUresult cuPointerGetAttributes(unsigned count, CUpointer_attribute *which, void
 
 CUresult cuStreamIsCapturing(CUstream stream, CUstreamCaptureStatus *status) {
     *status = stream == CAPTURING;
+    return CUDA_SUCCESS;
+}
+
+CUresult cuDeviceGetAttribute(int *value, CUdevice_attribute attribute, CUdevice device) {
+    *value = attribute == CU_DEVICE_ATTRIBUTE_CONCURRENT_MANAGED_ACCESS;
     return CUDA_SUCCESS;
 }
 

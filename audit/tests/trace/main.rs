@@ -1,15 +1,26 @@
 //! `audit trace` around a stand-in for CUPTI, and `audit diff` of traces. Neither needs a GPU;
-//! `tests/tests/trace.rs` in the workspace has the real thing.
+//! `tests/tests/trace/` in the workspace has the real thing.
 
 #[path = "../common/mod.rs"]
 mod common;
 mod comparing;
+mod results;
+#[cfg(has_tracer)]
+mod running;
+#[cfg(has_tracer)]
+mod stand_in;
 #[cfg(has_tracer)]
 mod tracing;
 
 use common::{assert_prints, outcome, program as audit};
 
 const FORMAT_1: &str = include_str!("format-1.trace");
+const FORMAT_2: &str = include_str!("format-2.trace");
+
+#[cfg(has_tracer)]
+fn beside_tests(file: &str) -> std::path::PathBuf {
+    std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/trace").join(file)
+}
 
 /// The exit code and all that was printed.
 fn diff(a: &str, b: &str, flags: &[&str]) -> (i32, String) {

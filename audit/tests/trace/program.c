@@ -1,6 +1,5 @@
 // Loads the tracer as the driver does, and reports made-up calls as the runtime does.
 
-#include <cupti.h>
 #include <dlfcn.h>
 #include <pthread.h>
 #include <signal.h>
@@ -21,36 +20,13 @@ const char *mark = "cudaInitDevice";
 #define BAD ((void *)8)
 
 static struct Kernel scale = {"_Z5scalePfifd4Pair", {8, 4, 4, 8, 16}}, plain = {"plain", {8, 4}};
-// What the next call does between its entry and its exit.
-static _Thread_local struct Kernel *launched;
-static _Thread_local const char *reason;
 
-static void report(int domain, int id, const char *name, void *parameters, int status) {
-    CUpti_CallbackData data = {CUPTI_API_ENTER, name, parameters, &status};
-    subscriber(NULL, domain, id, &data);
-    if (launched) {
-        cuLaunchKernel_params launch = {(CUfunction)launched};
-        launched = NULL;
-        report(CUPTI_CB_DOMAIN_DRIVER_API, CUPTI_DRIVER_TRACE_CBID_cuLaunchKernel, "cuLaunchKernel", &launch, 0);
-    }
-    if (reason) logger(NULL, 0, reason, strlen(reason));
-    reason = NULL;
-    data.callbackSite = CUPTI_API_EXIT;
-    subscriber(NULL, domain, id, &data);
-}
-
-#define CALL(status, name, version, ...)                                                           \
-    report(CUPTI_CB_DOMAIN_RUNTIME_API, CUPTI_RUNTIME_TRACE_CBID_##name##_v##version, #name,       \
-           &(name##_v##version##_params){__VA_ARGS__}, status)
-#define OK(...) CALL(cudaSuccess, __VA_ARGS__)
-
-// The addresses differ from run to run.
-static void *fresh(void) {
+void *fresh(void) {
     static _Atomic size_t count;
     return (void *)((size_t)getpid() << 24 | ++count << 16);
 }
 
-static void *allocate(size_t size) {
+void *allocate(size_t size) {
     void *memory = fresh();
     OK(cudaMalloc, 3020, &memory, size);
     return memory;
@@ -75,10 +51,10 @@ static void calls(void) {
 
     struct { void *to; long count; } pair = {device + 4, 7};
     void *arguments[] = {&device, &n, &(float){1.5}, &(double){-0.1}, &pair};
-    launched = &scale;
+    inside.launched = &scale;
     OK(cudaLaunchKernel, 7000, calls, {2, 1, 1}, {32, 1, 1}, arguments, 0, stream);
     cudaLaunchAttribute cluster = {cudaLaunchAttributeClusterDimension, .val.clusterDim = {2, 1, 1}};
-    launched = &plain;
+    inside.launched = &plain;
     OK(cudaLaunchKernelExC, 11060, &(cudaLaunchConfig_t){{2, 1, 1}, {1, 1, 1}, 0, cudaStreamPerThread, &cluster, 1}, allocate, arguments);
 
     // A destroyed graph's nodes leave their addresses to the next one's.
@@ -93,7 +69,7 @@ static void calls(void) {
     OK(cudaStreamGetId, 12000, stream, &(unsigned long long){13});
     OK(cudaFree, 3020, device);
 
-    reason = "No \"such\" pointer\n";
+    inside.reason = "No \"such\" pointer\n";
     CALL(cudaErrorInvalidValue, cudaFree, 3020, device);
     CALL(cudaErrorInvalidValue, cudaMalloc, 3020, BAD, 4);
     CALL(cudaErrorInvalidValue, cudaMemcpy, 3020, device, BAD, 4, cudaMemcpyHostToDevice);
@@ -127,9 +103,11 @@ int main(int argc, char **argv) {
     if (!subscriber) return 0;
     OK(cudaSetDevice, 3020, 0);
     if (!strcmp(argv[1], "calls")) calls();
+    if (!strcmp(argv[1], "data")) move_data(getenv("WRONG") != NULL);
+    if (!strcmp(argv[1], "echo")) for (int c; (c = getchar()) != EOF && putchar(c) != '\n';) {}
+    if (!strcmp(argv[1], "sleep")) puts("ready"), fflush(stdout), sleep(60);
     if (!strcmp(argv[1], "threads")) threads(atoi(argv[2]));
     if (!strcmp(argv[1], "signal")) raise(atoi(argv[2]));
-    if (!strcmp(argv[1], "terminate")) kill(getppid(), SIGTERM), sleep(60);
     if (!strcmp(argv[1], "fork")) {
         if (fork() == 0) {
             OK(cudaSetDevice, 3020, 666);

@@ -1,68 +1,61 @@
-use std::io::Write;
-use std::os::unix::process::ExitStatusExt;
-use std::path::{Path, PathBuf};
-use std::process::{Command, Output, Stdio};
-use std::sync::LazyLock;
-use std::{env, fs};
+//! What the tracer writes.
 
-use crate::{FORMAT_1, assert_prints, audit, diff};
+use crate::stand_in::{Place, calls};
+use crate::{FORMAT_1, FORMAT_2, assert_prints, beside_tests, diff, outcome};
 
-/// Holds the stand-in libraries, `program`, and `other`, which claims another major version.
-static FOLDER: LazyLock<PathBuf> = LazyLock::new(|| {
-    let folder = Path::new(env!("CARGO_TARGET_TMPDIR"))
-        .join(format!("stand-in-{}", cuda_sys::CUDART_VERSION));
-    fs::create_dir_all(&folder).unwrap();
-    let cupti = Path::new(env!("CUPTI_LIBRARY")).file_name().unwrap().to_str().unwrap();
-    let compile = |source: &str, flags: &[&str]| {
-        let mut cc = Command::new("cc");
-        cc.current_dir(&folder)
-            .arg(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/trace").join(source));
-        cc.args(
-            env::split_paths(env!("CUPTI_INCLUDE")).map(|path| format!("-I{}", path.display())),
-        );
-        assert!(cc.args(flags).status().unwrap().success());
+/// Without notes and sites, and without what depends on the addresses of one run.
+fn stable(trace: &str) -> Vec<String> {
+    let is_kept = |line: &&str| !line.starts_with('#') && !line.starts_with("site(");
+    let line = |line: &str| {
+        let fields = line.split(" @").next().unwrap().split(", ");
+        let varies = |field: &&str| field.starts_with("address=") || field.starts_with("hash=");
+        fields.filter(|field| !(line.contains("pointers=") && varies(field))).collect::<String>()
     };
-    compile("library.c", &["-shared", "-fPIC", "-o", cupti]);
-    let _ = std::os::unix::fs::symlink(cupti, folder.join("libcuda.so.1"));
-    let major = cuda_sys::CUDART_VERSION / 1000;
-    for (name, major) in [("program", major), ("other", if major == 13 { 12 } else { 13 })] {
-        compile("program.c", &[cupti, "-pthread", "-ldl", &format!("-DMAJOR={major}"), "-o", name]);
-    }
-    folder
-});
-
-fn run(command: &[&str], variables: &[(&str, &str)]) -> (Output, String) {
-    let folder = tempfile::tempdir_in(&*FOLDER).unwrap();
-    let file = folder.path().join("my trace");
-    let mut trace = audit();
-    trace.current_dir(&*FOLDER).env("LD_LIBRARY_PATH", &*FOLDER).envs(variables.iter().copied());
-    trace.args(["trace", "-o"]).arg(&file).arg("--").args(command);
-    let mut child =
-        trace.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
-    let _ = child.stdin.take().unwrap().write_all(b"input");
-    let output = child.wait_with_output().unwrap();
-    assert!(fs::read_dir(&folder).unwrap().count() <= 1, "something was left behind");
-    (output, fs::read_to_string(file).unwrap_or_default())
-}
-
-fn trace(command: &[&str]) -> String {
-    let (output, trace) = run(command, &[]);
-    assert!(output.status.success() && output.stderr.is_empty(), "{output:?}");
-    trace
-}
-
-fn refusal((output, _): (Output, String)) -> (i32, String) {
-    (output.status.code().unwrap(), String::from_utf8(output.stderr).unwrap())
-}
-
-fn without_notes(trace: &str) -> Vec<&str> {
-    trace.lines().filter(|line| !line.starts_with('#')).collect()
+    trace.lines().filter(is_kept).map(line).collect()
 }
 
 #[test]
-fn the_tracer_writes_format_1() {
-    let trace = trace(&["./program", "calls"]);
-    assert_eq!(without_notes(&trace), without_notes(FORMAT_1), "{trace}");
+fn the_tracer_writes_format_2() {
+    let place = Place::new();
+    let trace = place.trace("new", &["./program", "data"]);
+    assert_eq!(stable(&trace), stable(FORMAT_2), "{trace}");
+    let report = outcome(place.audit(&["diff", "new"]).arg(beside_tests("format-2.trace")));
+    let gaps = ["was overwritten before a wait", "no wait made valid", "the host may not read"];
+    assert_prints(report, 0, &[&gaps[..], &["3 inputs of 48 bytes, and 4 results of 64"]].concat());
+}
+
+#[test]
+fn a_stored_traces_bytes_and_lines_are_shown_beside_a_new_ones() {
+    let place = Place::new();
+    let diff = |flags: &[&str]| {
+        outcome(place.audit(&["diff"]).arg(beside_tests("format-2.trace")).arg("new").args(flags))
+    };
+    let source =
+        include_str!("data.c").lines().position(|line| line.contains(", first);")).unwrap();
+    let line = format!("data.c:{}: OK(cudaMemcpyAsync, 3020, values, device, 16, ", source + 1);
+    place.trace("new", &["env", "WRONG=1", "./program", "data"]);
+    let values = "1 of 4 floats differs. The first is at index 1: 1.0 in A, and 1.000001 in B.";
+    assert_prints(diff(&[]), 1, &[values, "  A: /src/data.c:", &line, "add --tolerance 1e-5"]);
+    assert_prints(diff(&["--tolerance", "1e-5"]), 0, &["Tolerated: 1 difference"]);
+    assert_prints(diff(&["--tolerance", "1e-7"]), 1, &[values]);
+    assert_prints(diff(&["--ignore-data"]), 0, &["because of --ignore-data"]);
+
+    place.trace("new", &["--data-budget=0", "env", "WRONG=1", "./plain", "data"]);
+    let words =
+        ["Only their hashes were kept", "B: in on_two_streams, which has no debug information"];
+    assert_prints(diff(&["--tolerance", "1e-5"]), 1, &words);
+    assert_eq!(place.files(), ["new"]);
+}
+
+#[test]
+fn a_new_trace_is_compared_with_what_format_1_has() {
+    let trace = Place::new().trace("new", &["./program", "calls"]);
+    assert_eq!(calls(&trace), calls(&without_hashes(FORMAT_1)), "{trace}");
+    for [a, b] in [[FORMAT_1, &trace], [&trace, FORMAT_1]] {
+        assert_prints(diff(a, b, &[]), 0, &["No difference in 31 calls", "format 1 lacks"]);
+    }
+    let other = FORMAT_1.replace("hash=7275", "hash=0275");
+    assert_prints(diff(&other, &trace, &[]), 1, &["cudaMemcpy2D(", "bytes differ"]);
     for note in [
         "#   driver: No \"such\" pointer\n#   claim ",
         "claim a_second_free_is_an_error: ",
@@ -72,76 +65,41 @@ fn the_tracer_writes_format_1() {
     }
 }
 
+fn without_hashes(trace: &str) -> String {
+    let mut pieces = trace.split(", hash=");
+    pieces.next().into_iter().chain(pieces.map(|piece| &piece[16..])).collect()
+}
+
 #[test]
 fn another_major_version_is_not_decoded() {
-    let other = trace(&["./other", "calls"]);
-    assert!(
-        other.contains("1 cudaMalloc\n#   not decoded: ") && !other.contains("size="),
-        "{other}"
-    );
-    assert!(other.contains("the call came from CUDA 1"), "{other}");
+    let other = Place::new().trace("new", &["./other", "calls"]);
+    assert!(calls(&other).contains(&"1 cudaMalloc") && !other.contains("size="), "{other}");
+    assert!(other.contains("#   not decoded: ") && other.contains("came from CUDA 1"), "{other}");
 }
 
 #[test]
-fn the_program_is_untouched() {
-    let script = r#"cat; printf '%s|' "$@"; echo oops >&2; ./program nothing; exit 7"#;
-    let (output, trace) =
-        run(&["sh", "-c", script, "sh", "-o", "a b\nend exit 0", "--help", "$HOME"], &[]);
-    assert_eq!(output.stdout, b"input-o|a b\nend exit 0|--help|$HOME|");
-    assert_eq!((output.status.code(), &output.stderr[..]), (Some(7), &b"oops\n"[..]));
-    assert_eq!(
-        without_notes(&trace)[1..],
-        ["1 cudaSetDevice(device=0) = cudaSuccess", "end exit 7"]
-    );
-}
-
-#[test]
-fn a_signal_keeps_the_calls_before_it() {
-    for (command, signal) in [(["signal", "9"], 9), (["signal", "11"], 11), (["terminate", ""], 15)]
-    {
-        let (output, trace) = run(&["./program", command[0], command[1]], &[]);
-        assert_eq!(output.status.signal(), Some(signal));
-        assert!(
-            trace.ends_with(&format!("(device=0) = cudaSuccess\nend signal {signal}\n")),
-            "{trace}"
-        );
-    }
-}
-
-#[test]
-fn a_child_process_has_its_own_lines() {
-    let trace = trace(&["./program", "fork"]);
-    let calls =
+fn a_child_process_has_its_own_lines_and_data() {
+    let place = Place::new();
+    let trace = place.trace("new", &["./program", "fork"]);
+    let expected =
         ["1 cudaSetDevice(device=0)", "1 cudaSetDevice(device=1)", "2.1 cudaSetDevice(device=0)"];
-    assert_eq!(without_notes(&trace)[1..4], calls.map(|call| format!("{call} = cudaSuccess")));
+    assert_eq!(calls(&trace)[..3], expected.map(|call| format!("{call} = cudaSuccess")));
+
+    place.trace("a", &["sh", "-c", "./program calls; ./program data"]);
+    place.trace("b", &["sh", "-c", "./program calls; WRONG=1 ./program data"]);
+    assert_prints(
+        outcome(&mut place.audit(&["diff", "a", "b"])),
+        1,
+        &[" 2.1 cuda", "1.000001 in B"],
+    );
 }
 
 #[test]
 fn threads_may_start_and_interleave_in_any_order() {
-    let [a, b] = ["0", "3"].map(|shift| trace(&["./program", "threads", shift]));
+    let [a, b] =
+        ["0", "3"].map(|shift| Place::new().trace("new", &["./program", "threads", shift]));
     assert!(a.len() > 1 << 20 && a.contains("\n5 cudaMemcpy("));
     assert_prints(diff(&a, &b, &[]), 0, &["No difference in 20013 calls"]);
     let wrong = b.replace("src=device#2,", "src=device#3,");
     assert_prints(diff(&a, &wrong, &[]), 1, &["`src` is device#"]);
-}
-
-#[test]
-fn what_stops_a_trace_is_named() {
-    let calls = ["./program", "calls"];
-    assert_prints(refusal(run(&["absent"], &[])), 2, &["cannot run \"absent\"", "help:"]);
-    assert_prints(refusal(run(&calls, &[("CUDA_INJECTION64_PATH", "x")])), 2, &["only one tool"]);
-    assert_prints(
-        refusal(run(&calls, &[("OTHER_PROFILER", "1")])),
-        2,
-        &["is incomplete: CUPTI refused"],
-    );
-    assert_prints(refusal(run(&["true"], &[])), 0, &["no runtime call was traced"]);
-    for (file, words) in [("/no/folder/t", "cannot write"), ("program", "both the trace and")] {
-        let output = audit()
-            .current_dir(&*FOLDER)
-            .args(["trace", "-o", file, "./program"])
-            .output()
-            .unwrap();
-        assert_prints(refusal((output, String::new())), 2, &[words]);
-    }
 }

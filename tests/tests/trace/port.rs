@@ -1,42 +1,33 @@
-//! `audit trace` and `audit diff` on a GPU: `cuda/original.cu` against `examples/port.rs`.
+//! `cuda/original.cu` against its port, `examples/port.rs`.
 
-#[macro_use]
-mod common;
+use std::process::Command;
 
-use std::process::ExitCode;
-
-use common::trace::{Trace, program};
 use cuda_sys::*;
+
+use crate::assert_has;
+use crate::common::built;
+use crate::common::trace::{Trace, program};
 
 const ORIGINAL: &str = concat!(env!("OUT_DIR"), "/original_c");
 
-fn main() -> ExitCode {
-    common::run(
-        &[],
-        tests![
-            a_faithful_port_has_no_difference,
-            each_mistake_is_found_at_its_call,
-            racing_threads_compare_equal,
-            refused_pointers_are_shown_with_the_reason,
-            adjacent_allocations_are_told_apart,
-            a_crash_and_a_child_lose_nothing,
-        ],
-    )
-}
+pub const TESTS: &[(&str, fn())] = tests![
+    a_faithful_port_has_no_difference,
+    each_mistake_is_found_at_its_call,
+    one_command_shows_both_lines,
+    racing_threads_compare_equal,
+    refused_pointers_are_shown_with_the_reason,
+    adjacent_allocations_are_told_apart,
+    a_crash_and_a_child_lose_nothing,
+];
 
 fn port(mistake: &str) -> Trace {
     Trace::of(program("examples/port"), &[mistake])
 }
 
-#[track_caller]
-fn assert_has(text: &str, words: &[&str]) {
-    words.iter().for_each(|word| assert!(text.contains(word), "no `{word}` in:\n{text}"));
-}
-
 fn a_faithful_port_has_no_difference() {
     let (original, port) = (Trace::of(ORIGINAL, &[]), port(""));
     assert_eq!([&original.output.stdout, &port.output.stdout], [b"32\n"; 2]);
-    assert_has(&original.diff(&port).1, &["No difference in 17 calls."]);
+    assert_has(&original.diff(&port).1, &["No difference in 17 calls.", "1 result of 1024 bytes"]);
     let launch = "func=\"axpy(float*, float const*, float, int)\", gridDim={x=2, y=1, z=1}";
     assert_has(
         &original.text,
@@ -52,7 +43,11 @@ fn each_mistake_is_found_at_its_call() {
     let original = Trace::of(ORIGINAL, &[]);
     for (mistake, before, words) in [
         ("elements", 6, "`count` is 1024 in A, and 256 in B."),
-        ("data", 6, "The host's bytes differ"),
+        (
+            "data",
+            6,
+            "1 of 256 floats differs. The first is at index 200: 200.0 in A, and 0.0 in B.",
+        ),
         ("swapped", 7, "`args[0]` is device#2 in A, and device#1 in B."),
         ("stream", 7, "`stream` is stream#1 in A, and NULL in B."),
         ("f64", 9, "`pNodeParams.kernelParams[2]` is 1.5 in A, and 0.0 in B."),
@@ -62,6 +57,21 @@ fn each_mistake_is_found_at_its_call() {
         assert_has(&report, &[&format!("First difference, after {before} equal calls"), words]);
         assert_eq!(code, 1);
     }
+}
+
+fn one_command_shows_both_lines() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut audit = Command::new(program("audit"));
+    audit.current_dir(&folder).arg("compare").args([built(ORIGINAL), program("examples/port")]);
+    let output = audit.args(["--", "swapped"]).output().unwrap();
+    let line =
+        |source: &str, call: &str| source.lines().position(|it| it.contains(call)).unwrap() + 1;
+    let original = line(include_str!("../../cuda/original.cu"), "axpy<<<");
+    let port = line(include_str!("../../examples/port.rs"), "(first, second, a, n)");
+    let words =
+        [&format!("original.cu:{original}"), &format!("port.rs:{port}"), "The traces are kept"];
+    assert_has(&String::from_utf8_lossy(&output.stdout), &words);
+    assert_eq!(output.status.code(), Some(1));
 }
 
 fn racing_threads_compare_equal() {
@@ -90,7 +100,7 @@ fn adjacent_allocations_are_told_apart() {
 }
 
 fn a_crash_and_a_child_lose_nothing() {
-    assert_has(&port("crash").text, &["1 cudaMemcpyAsync(", "cudaSuccess\nend signal 6\n"]);
+    assert_has(&port("crash").text, &["1 cudaMemcpyAsync(", "\nend signal 6\n"]);
     let calls = "1 cudaSetDevice(device=0) = cudaSuccess\n1 cudaDeviceSynchronize() = cudaSuccess\n2.1 cudaMallocHost(";
-    assert_has(&port("child").text, &[calls, "2.1 cudaFreeHost(ptr=pinned#1)"]);
+    assert_has(&port("child").calls(), &[calls, "2.1 cudaFreeHost(ptr=pinned#1)"]);
 }

@@ -1,0 +1,141 @@
+//! Compares the inputs and results of two calls.
+
+use super::Trace;
+use super::contents::{self, Mismatch};
+use super::partners::Partners;
+use crate::Result;
+use crate::trace::read::{Data, Element, Pointers, Seen, Stretch, Token, Unread};
+
+pub enum Outcome {
+    Same,
+    /// With the largest error.
+    Tolerated(f64),
+    Differs(Detail),
+    Unread(Unread),
+}
+
+pub struct Detail {
+    /// Whether kernels take any of what differs as numbers or pointers.
+    pub is_typed: bool,
+    /// The stretches that differ beyond the tolerance, with those that have a type first. It is
+    /// empty if the bytes were not kept.
+    pub mismatches: Vec<Mismatch>,
+}
+
+/// Puts each input or result of one call beside the other call's, where that has it.
+pub fn facing<'a>(
+    [ones, mut others]: [Vec<Data<'a>>; 2],
+    is_copy: bool,
+    partners: &Partners,
+) -> Vec<[Option<Data<'a>>; 2]> {
+    let is_single = is_copy && ones.len() == 1 && others.len() == 1;
+    let mut pairs = Vec::new();
+    for one in ones {
+        let faces = |other: &Data| {
+            one.direction == other.direction && (is_single || is_same_memory(&one, other, partners))
+        };
+        let other = others.iter().position(faces).map(|at| others.remove(at));
+        pairs.push([Some(one), other]);
+    }
+    pairs.extend(others.into_iter().map(|other| [None, Some(other)]));
+    pairs
+}
+
+fn is_same_memory(one: &Data, other: &Data, partners: &Partners) -> bool {
+    match (one.memory, one.place.zip(other.place)) {
+        (Token::Object(..), Some((a, b))) => partners.are_same([a, b]),
+        _ => one.memory == other.memory,
+    }
+}
+
+/// What two pieces of data are compared with.
+pub struct Comparer<'a> {
+    pub traces: &'a mut [Trace; 2],
+    pub partners: &'a mut Partners,
+    pub tolerance: Option<f64>,
+    /// That of the call in the first trace.
+    pub line: u64,
+}
+
+impl Comparer<'_> {
+    pub fn compare(&mut self, data: [&Data; 2]) -> Result<Outcome> {
+        let (hashes, pointers) = match data.map(|data| &data.seen) {
+            [Seen::Unread(why), _] | [_, Seen::Unread(why)] => return Ok(Outcome::Unread(*why)),
+            [Seen::Read { hash: a, pointers: p }, Seen::Read { hash: b, pointers: q }] => {
+                ([*a, *b], [p.as_ref(), q.as_ref()])
+            }
+        };
+        let size = data[0].size.filter(|size| Some(*size) == data[1].size);
+        let is_of_format_1 = data.iter().any(|data| data.size.is_none());
+        // Format 1 has only the hash by offsets.
+        let by_offsets = [0, 1].map(|side| pointers[side].map_or(hashes[side], |it| it.offsets));
+        let agrees = match pointers {
+            _ if is_of_format_1 => hashes[0] == hashes[1] || by_offsets[0] == by_offsets[1],
+            _ if hashes[0] == hashes[1] => size.is_some(),
+            [Some(a), Some(b)] => size.is_some() && self.lead_to_same_places([a, b]),
+            _ => false,
+        };
+        if agrees {
+            return Ok(Outcome::Same);
+        }
+        let length = size.unwrap_or(1) as usize;
+        let stretches = self.traces[0].index.types.of(data[0], length, self.line);
+        let Some([a, mut b]) = self.kept(hashes, size)? else {
+            let is_typed = stretches.iter().any(|it| it.element != Element::Unknown);
+            return Ok(Outcome::Differs(Detail { is_typed, mismatches: Vec::new() }));
+        };
+        if let [Some(ones), Some(others)] = pointers {
+            self.equate_pointers(&a, &mut b, [ones, others]);
+        }
+        Ok(self.by_elements([&a, &b], &stretches))
+    }
+
+    fn lead_to_same_places(&mut self, [a, b]: [&Pointers; 2]) -> bool {
+        let mut targets = a.targets.iter().zip(&b.targets);
+        (a.offsets, a.order) == (b.offsets, b.order)
+            && targets.all(|(a, b)| self.partners.pair([a.start, b.start]))
+    }
+
+    fn kept(&mut self, hashes: [&str; 2], size: Option<u64>) -> Result<Option<[Vec<u8>; 2]>> {
+        let Some(size) = size else { return Ok(None) };
+        let Some(a) = self.traces[0].store.get(hashes[0], size)? else { return Ok(None) };
+        Ok(self.traces[1].store.get(hashes[1], size)?.map(|b| [a, b]))
+    }
+
+    /// Gives each pointer in `b` the address that it has in `a`, if both lead to the same place.
+    fn equate_pointers(&self, a: &[u8], b: &mut [u8], pointers: [&Pointers; 2]) {
+        let words = a.as_chunks().0.iter().zip(b.as_chunks_mut().0);
+        for (one, other) in words.filter(|(one, other)| one != other) {
+            if let Some(a) = pointers[0].locate(u64::from_le_bytes(*one))
+                && let Some(b) = pointers[1].locate(u64::from_le_bytes(*other))
+                && self.partners.are_same([a, b])
+            {
+                *other = *one;
+            }
+        }
+    }
+
+    fn by_elements(&self, bytes: [&[u8]; 2], stretches: &[Stretch]) -> Outcome {
+        let mut found = Vec::new();
+        for &Stretch { bytes: ref range, element } in stretches {
+            // A copy may end in the middle of an element.
+            let whole = range.end - range.len() % element.size();
+            for (range, element) in
+                [(range.start..whole, element), (whole..range.end, Element::Unknown)]
+            {
+                let arrays = bytes.map(|bytes| &bytes[range.clone()]);
+                if let Some(mut mismatch) = contents::compare(arrays, element, self.tolerance) {
+                    mismatch.start = range.start;
+                    found.push(mismatch);
+                }
+            }
+        }
+        let largest = found.iter().map(Mismatch::largest_error).reduce(f64::max);
+        found.retain(|mismatch| mismatch.count != 0);
+        found.sort_by_key(|mismatch| mismatch.element == Element::Unknown);
+        match found.first().map(|first| first.element != Element::Unknown) {
+            Some(is_typed) => Outcome::Differs(Detail { is_typed, mismatches: found }),
+            None => largest.map_or(Outcome::Same, Outcome::Tolerated),
+        }
+    }
+}

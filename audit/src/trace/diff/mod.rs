@@ -1,0 +1,127 @@
+//! `audit diff` of two traces.
+//!
+//! `threads` decides which calls face each other, and `walk` goes through them. `calls` compares a
+//! pair's arguments and `data` its inputs and results. `report` prints what was found.
+
+mod calls;
+mod contents;
+mod data;
+mod doubts;
+mod partners;
+mod report;
+mod tally;
+mod threads;
+mod walk;
+
+use super::read::{End, Index, Selection, Store, TraceFile};
+use crate::Result;
+use crate::stored::Stored;
+
+/// What the two traces are called. Each array of two things in this module is in this order.
+const SIDES: [&str; 2] = ["A", "B"];
+
+/// The differences that the user accepts.
+#[derive(clap::Args, Default, PartialEq)]
+pub struct Leniency {
+    /// In traces, pass over the calls to this function too. May be repeated.
+    #[arg(long, value_name = "FUNCTION", value_delimiter = ',')]
+    ignore: Vec<String>,
+    /// Accept this relative error in floating-point data, such as 1e-5.
+    #[arg(long, value_name = "ERROR", value_parser = tolerance, allow_hyphen_values = true)]
+    tolerance: Option<f64>,
+    /// Pass over the contents of inputs and results, and compare only calls and their arguments.
+    #[arg(long)]
+    ignore_data: bool,
+}
+
+fn tolerance(typed: &str) -> std::result::Result<f64, &'static str> {
+    let number = typed.trim().trim_end_matches('f').parse().ok();
+    number
+        .filter(|number| (0.0..1.0).contains(number))
+        .ok_or("give a relative error that is at least 0 and below 1, such as 1e-5")
+}
+
+struct Trace {
+    file: TraceFile,
+    index: Index,
+    store: Store,
+}
+
+/// Whether the traces agree. It is an error if that cannot be told.
+pub fn diff(files: [Stored; 2], leniency: &Leniency) -> Result<bool> {
+    let mut traces = open(files, &leniency.ignore)?;
+    for (side, Trace { file, index, .. }) in SIDES.iter().zip(&traces) {
+        let end = match &index.end {
+            End::Whole(end) => end,
+            _ => "cut off, and compared as far as it goes",
+        };
+        println!("{side}: {}, {} calls, {end}", file.name, index.calls);
+    }
+    let findings = walk::walk(&mut traces, leniency)?;
+    let agrees = report::print(&mut traces, &findings, leniency)?;
+    match traces.iter().find_map(incompleteness) {
+        Some(error) if agrees => Err(error),
+        _ => Ok(agrees),
+    }
+}
+
+fn open(files: [Stored; 2], typed: &[String]) -> Result<[Trace; 2]> {
+    let stores = files.each_ref().map(|stored| Store::beside(&stored.path));
+    let [a, b] = files.map(|stored| TraceFile::new(stored.name(), stored.file));
+    let (a, b) = (a?, b?);
+    let tidy = |name: &String| name.trim().trim_end_matches("()").to_lowercase();
+    let ignored = Vec::from_iter(typed.iter().map(tidy));
+    let selection = Selection { ignored: &ignored, is_like_format_1: a.format.min(b.format) == 1 };
+    let indexed = |mut file: TraceFile, store: Store| -> Result<Trace> {
+        Ok(Trace { index: Index::new(&mut file, &selection)?, file, store })
+    };
+    let [store_a, store_b] = stores;
+    let traces = [indexed(a, store_a)?, indexed(b, store_b)?];
+
+    let is_known = |name: &String| {
+        traces.iter().any(|trace| trace.index.ignored.contains(name))
+            || crate::lists::API.iter().any(|(function, _)| function.eq_ignore_ascii_case(name))
+    };
+    if let Some(at) = ignored.iter().position(|name| !is_known(name)) {
+        return Err(format!(
+            "--ignore takes a function, and {:?} is none\nhelp: give a name as the trace shows it",
+            typed[at]
+        ));
+    }
+    match traces.iter().find(|trace| trace.index.calls == 0) {
+        Some(empty) => Err(format!("{} holds no call{}", empty.file.name, why_empty(&empty.index))),
+        None => Ok(traces),
+    }
+}
+
+fn why_empty(index: &Index) -> String {
+    match &index.end {
+        End::Stopped(cause) => {
+            format!(", because the tracer stopped: {cause}\nhelp: mend that, and trace again")
+        }
+        End::CutOff => ", because it is cut off\nhelp: trace again".to_owned(),
+        End::Whole(end) if end.starts_with("signal") => {
+            format!(
+                ", because the program ended with {end} before its first\nhelp: mend that, and trace again"
+            )
+        }
+        End::Whole(end) => format!(
+            ": the program ended with {end}, and either made none or found no GPU\n\
+             help: read what it printed, and trace it on a machine with a GPU"
+        ),
+    }
+}
+
+fn incompleteness(trace: &Trace) -> Option<String> {
+    let (cause, remedy) = match &trace.index.end {
+        End::Whole(_) => return None,
+        End::Stopped(cause) => {
+            (format!("the tracer stopped: {cause}"), "mend that, and trace again")
+        }
+        End::CutOff => ("it is cut off".to_owned(), "copy all of it, or trace again"),
+    };
+    let name = &trace.file.name;
+    Some(format!(
+        "the rest cannot be compared, since {name} is incomplete: {cause}\nhelp: {remedy}"
+    ))
+}

@@ -1,0 +1,148 @@
+//! The inputs and results that a trace lists under a call.
+
+use std::ops::Range;
+
+use super::{Call, Place, Token, Tokens};
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Direction {
+    /// From the host to the GPU.
+    Input,
+    /// From the GPU to the host.
+    Result,
+}
+
+pub struct Data<'a> {
+    pub direction: Direction,
+    /// Where kernels find the data: a place, or the name of a device variable.
+    pub memory: Token<'a>,
+    pub place: Option<Place>,
+    /// In bytes. Format 1 has none.
+    pub size: Option<u64>,
+    /// Whether it came from rows with gaps between them.
+    pub is_pitched: bool,
+    /// Whether managed or mapped memory held the same when the tracer last read it.
+    pub is_unchanged: bool,
+    pub seen: Seen<'a>,
+}
+
+pub enum Seen<'a> {
+    Read { hash: &'a str, pointers: Option<Pointers<'a>> },
+    Unread(Unread),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Unread {
+    Overwritten,
+    Unfinished,
+    Inaccessible,
+    Conditional,
+    Undecoded,
+    Format1,
+}
+
+/// The words of the data that may be pointers, since they equal an address in an allocation.
+#[derive(Default)]
+pub struct Pointers<'a> {
+    /// The hash of the data with each such word replaced by its offset.
+    pub offsets: &'a str,
+    /// A hash of which word leads to which of the targets.
+    pub order: &'a str,
+    pub targets: Vec<Target>,
+}
+
+pub struct Target {
+    pub start: Place,
+    pub addresses: Range<u64>,
+}
+
+impl Pointers<'_> {
+    /// An allocation's end counts as part of it, unless another starts there.
+    pub fn locate(&self, address: u64) -> Option<Place> {
+        let after = self.targets.iter().filter(|target| target.addresses.start <= address);
+        let target = after.max_by_key(|target| target.addresses.start)?;
+        (address <= target.addresses.end)
+            .then(|| Place { offset: address - target.addresses.start, ..target.start })
+    }
+}
+
+impl<'a> Data<'a> {
+    fn new(direction: Direction, memory: Token<'a>, process: u32, seen: Seen<'a>) -> Self {
+        let place = Place::of(memory, process);
+        Self { direction, memory, place, size: None, is_pitched: false, is_unchanged: false, seen }
+    }
+
+    pub fn parse(line: &'a str, process: u32) -> Option<Self> {
+        let input = Tokens::of_line(line, "input").map(|tokens| (Direction::Input, tokens));
+        let (direction, tokens) =
+            input.or_else(|| Some((Direction::Result, Tokens::of_line(line, "result")?)))?;
+        let field = |wanted: &str| {
+            let mut fields = tokens.clone().fields().take_while(|(name, _)| *name != "pointers");
+            fields.find(|(name, _)| *name == wanted).map(|(_, value)| value)
+        };
+        let seen = match field("hash") {
+            Some(hash) => {
+                Seen::Read { hash: hash.text(), pointers: pointers(tokens.clone(), process) }
+            }
+            None => Seen::Unread(unread(field("unread")?.text())?),
+        };
+        let mut data = Self::new(direction, field("memory")?, process, seen);
+        data.memory = field("variable").unwrap_or(data.memory);
+        data.size = Some(field("size")?.text().parse().ok()?);
+        (data.is_pitched, data.is_unchanged) =
+            (field("rows").is_some(), field("unchanged").is_some());
+        Some(data)
+    }
+
+    /// Format 1 has a hash on some copies. Other calls may have had results that it lacks.
+    pub fn of_format_1(call: &Call<'a>) -> Option<Self> {
+        let is_on_host = |token: Token| {
+            ["host", "pinned", "managed"].iter().any(|kind| token.text().starts_with(kind))
+        };
+        let lacking = Seen::Unread(Unread::Format1);
+        if call.has_failed() {
+            return None;
+        }
+        if call.is_launch() {
+            let may_have = call.family() == "cudaGraphLaunch" || call.tokens().any(is_on_host);
+            return may_have.then(|| Self::new(Direction::Result, Token::Value(""), 0, lacking));
+        }
+        if !call.is_copy() {
+            return None;
+        }
+        let side = |names: &[&str]| call.argument(names).unwrap_or(Token::Value(""));
+        let (to, from) = (side(&["dst", "dstPtr", "dsts"]), side(&["src", "srcPtr", "srcs"]));
+        let seen = call.hash.map_or(lacking, |hash| Seen::Read { hash, pointers: None });
+        match (is_on_host(from), is_on_host(to)) {
+            (_, true) if !to.text().starts_with("managed") || !is_on_host(from) => {
+                Some(Self::new(Direction::Result, from, call.process(), seen))
+            }
+            (false, _) if call.hash.is_none() => None,
+            _ => Some(Self::new(Direction::Input, to, call.process(), seen)),
+        }
+    }
+}
+
+fn unread(reason: &str) -> Option<Unread> {
+    match reason {
+        "overwritten" => Some(Unread::Overwritten),
+        "unfinished" => Some(Unread::Unfinished),
+        "inaccessible" => Some(Unread::Inaccessible),
+        "conditional" => Some(Unread::Conditional),
+        "undecoded" => Some(Unread::Undecoded),
+        _ => None,
+    }
+}
+
+fn pointers(tokens: Tokens, process: u32) -> Option<Pointers> {
+    let mut fields = tokens.fields().skip_while(|(name, _)| *name != "offsets");
+    let mut value = || fields.next().map(|(_, value)| value);
+    let (offsets, order, _list) = (value()?.text(), value()?.text(), value()?);
+    let targets = std::iter::from_fn(|| {
+        let start = Place::of(value()?, process)?;
+        let address = u64::from_str_radix(value()?.text().strip_prefix("0x")?, 16).ok()?;
+        let end = address.checked_add(value()?.text().parse().ok()?)?;
+        Some(Target { start, addresses: address..end })
+    });
+    Some(Pointers { offsets, order, targets: targets.collect() })
+}

@@ -1,0 +1,148 @@
+//! What one pass over a trace finds: where each call that counts is, and the facts about them all.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+
+use super::types::Types;
+use super::{Call, Data, Object, Place, Position, Site, Tokens, TraceFile, noise};
+use crate::Result;
+use crate::trace::STOPPED;
+
+/// Which calls count.
+pub struct Selection<'a> {
+    /// The functions of `--ignore`, in lower case.
+    pub ignored: &'a [String],
+    /// Format 1 has no calls to the driver, and does not say which calls a library made.
+    pub is_like_format_1: bool,
+}
+
+#[derive(Default, PartialEq)]
+pub enum End {
+    /// With how the program ended, such as `exit 0`.
+    Whole(String),
+    /// With why the tracer gave up.
+    Stopped(String),
+    #[default]
+    CutOff,
+}
+
+#[derive(Default)]
+pub struct Index {
+    /// The number of all calls, with those that do not count.
+    pub calls: u64,
+    pub end: End,
+    /// The calls that count, by thread, in the order that the threads began.
+    pub threads: Vec<Vec<Position>>,
+    pub sites: HashMap<u32, Site>,
+    /// For an allocation, the ends of others that had the address at which it starts.
+    pub adjoining: HashMap<Object, Vec<Place>>,
+    pub types: Types,
+    /// Those of the ignored functions that the trace has.
+    pub ignored: HashSet<String>,
+}
+
+impl Index {
+    pub fn new(file: &mut TraceFile, selection: &Selection) -> Result<Self> {
+        let mut pass =
+            Pass { index: Self::default(), selection, threads: HashMap::new(), process: 1 };
+        let mut line = String::new();
+        while let Some(position) = file.append_line(&mut line)? {
+            let text = line.trim_end();
+            let is_cut = !line.ends_with('\n') && end_of(text).is_none();
+            if !is_cut && pass.line(text, position).is_none() {
+                return Err(file.damaged(position.line));
+            }
+            line.clear();
+        }
+        let mut threads = Vec::from_iter(pass.threads.into_values().map(Thread::finish));
+        threads.sort_by_key(|calls| calls.iter().map(|call| call.line).min());
+        Ok(Self { threads, ..pass.index })
+    }
+}
+
+struct Pass<'a> {
+    index: Index,
+    selection: &'a Selection<'a>,
+    threads: HashMap<String, Thread>,
+    /// That of the last call.
+    process: u32,
+}
+
+impl Pass<'_> {
+    /// Returns nothing if the line is damaged.
+    fn line(&mut self, text: &str, position: Position) -> Option<()> {
+        if let Some(cause) = text.strip_prefix(STOPPED) {
+            self.index.end = End::Stopped(cause.to_owned());
+        }
+        match text.bytes().next() {
+            None | Some(b'#') => {}
+            _ if matches!(self.index.end, End::Whole(_)) => return None,
+            Some(b'e') => self.index.end = End::Whole(end_of(text)?.to_owned()),
+            Some(b's') => self.index.sites.extend([Site::parse(text)?]),
+            Some(b' ' | b'\t') => self.detail(text)?,
+            _ => self.call(&Call::parse(text)?, position),
+        }
+        Some(())
+    }
+
+    fn detail(&mut self, text: &str) -> Option<()> {
+        let Some(tokens) = Tokens::of_line(text, "adjoins") else {
+            return Data::parse(text, self.process).map(drop);
+        };
+        let mut places = tokens.filter_map(|token| Place::of(token, self.process));
+        let (end, start) = (places.next()?, places.next()?);
+        self.index.adjoining.entry(start.object).or_default().push(end);
+        Some(())
+    }
+
+    fn call(&mut self, call: &Call, position: Position) {
+        self.index.calls += 1;
+        self.process = call.process();
+        self.index.types.learn(call, position.line);
+        if let Some(name) = self.selection.ignored.iter().find(|name| noise::is_named(call, name)) {
+            self.index.ignored.insert(name.clone());
+        } else if noise::counts(call, self.selection) {
+            if !self.threads.contains_key(call.thread) {
+                self.threads.insert(call.thread.to_owned(), Thread::default());
+            }
+            self.threads.get_mut(call.thread).expect("just added").push(call, position);
+        }
+    }
+}
+
+/// `exit 0`, for the line `end exit 0`.
+fn end_of(line: &str) -> Option<&str> {
+    let end = line.strip_prefix("end ")?;
+    end.split_once(' ')?.1.parse::<i32>().is_ok().then_some(end)
+}
+
+#[derive(Default)]
+struct Thread {
+    calls: Vec<Position>,
+    /// The polls since the last other call. A wait for several things polls each some number of
+    /// times, and they finish in any order. So each counts once, in the order of their numbers.
+    polls: BTreeMap<String, Position>,
+}
+
+impl Thread {
+    fn push(&mut self, call: &Call, position: Position) {
+        if noise::is_poll(call) {
+            let Call { function, result, .. } = call;
+            let key = format!("{function} {:>40} {result}", call.arguments.unwrap_or_default());
+            self.polls.entry(key).or_insert(position);
+        } else {
+            self.end_polls();
+            self.calls.push(position);
+        }
+    }
+
+    fn end_polls(&mut self) {
+        if !self.polls.is_empty() {
+            self.calls.extend(std::mem::take(&mut self.polls).into_values());
+        }
+    }
+
+    fn finish(mut self) -> Vec<Position> {
+        self.end_polls();
+        self.calls
+    }
+}

@@ -1,0 +1,70 @@
+//! The bytes that are kept beside a trace.
+
+use std::collections::HashMap;
+use std::fs::File;
+use std::io::{self, BufReader, ErrorKind, Read, Seek, SeekFrom};
+use std::path::{Path, PathBuf};
+
+use crate::Result;
+
+/// What a piece of data is found by.
+#[derive(PartialEq, Eq, Hash)]
+struct Key {
+    hash: u64,
+    size: u64,
+}
+
+pub struct Store {
+    path: PathBuf,
+    /// Where each piece starts. Traces that agree never need this.
+    offsets: Option<HashMap<Key, u64>>,
+}
+
+impl Store {
+    pub fn beside(trace: &Path) -> Self {
+        Self { path: crate::trace::data_file(trace), offsets: None }
+    }
+
+    /// The bytes with this hash, if they were kept.
+    pub fn get(&mut self, hash: &str, size: u64) -> Result<Option<Vec<u8>>> {
+        let Ok(hash) = u64::from_str_radix(hash, 16) else { return Ok(None) };
+        match self.read(Key { hash, size }) {
+            Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
+            other => other.map_err(|error| {
+                let path = self.path.display();
+                format!("cannot read {path}: {error}\nhelp: copy it again, or remove it to compare hashes")
+            }),
+        }
+    }
+
+    fn read(&mut self, key: Key) -> io::Result<Option<Vec<u8>>> {
+        let mut file = File::open(&self.path)?;
+        let offsets = match &self.offsets {
+            Some(offsets) => offsets,
+            None => self.offsets.insert(scan(&file)?),
+        };
+        let Some(offset) = offsets.get(&key) else { return Ok(None) };
+        let mut bytes = vec![0; key.size as usize];
+        file.seek(SeekFrom::Start(*offset))?;
+        file.read_exact(&mut bytes)?;
+        Ok(Some(bytes))
+    }
+}
+
+/// Finds each whole piece: its hash, its size and its bytes.
+fn scan(file: &File) -> io::Result<HashMap<Key, u64>> {
+    let (length, mut reader) = (file.metadata()?.len(), BufReader::new(file));
+    let (mut offsets, mut offset, mut header) = (HashMap::new(), 0, [[0; 8]; 2]);
+    while offset + 16 <= length {
+        reader.read_exact(header.as_flattened_mut())?;
+        let [hash, size] = header.map(u64::from_le_bytes);
+        offset += 16;
+        if size > length - offset {
+            break;
+        }
+        offsets.insert(Key { hash, size }, offset);
+        reader.seek_relative(size as i64)?;
+        offset += size;
+    }
+    Ok(offsets)
+}

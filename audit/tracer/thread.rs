@@ -1,0 +1,85 @@
+//! What the tracer remembers between the callbacks of one call.
+
+use std::cell::{Cell, RefCell};
+use std::ffi::{c_char, c_int, c_void};
+use std::mem::ManuallyDrop;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+use crate::call::Notes;
+use crate::driver;
+
+/// With CUPTI's number for it.
+#[derive(Clone, Copy, PartialEq)]
+pub enum FunctionId {
+    Runtime(u32),
+    Driver(u32),
+}
+
+/// It has no destructor, so that calls made as a thread ends are traced too.
+pub struct Thread {
+    number: Cell<usize>,
+    /// The traced call that has begun and not returned. The calls inside it get no lines.
+    pub current: Cell<Option<FunctionId>>,
+    /// Whether the tracer is running. CUPTI reports the tracer's own calls too.
+    pub is_in_tracer: Cell<bool>,
+    notes: RefCell<ManuallyDrop<Option<Notes>>>,
+}
+
+thread_local! {
+    pub static THREAD: Thread = const {
+        Thread {
+            number: Cell::new(0),
+            current: Cell::new(None),
+            is_in_tracer: Cell::new(false),
+            notes: RefCell::new(ManuallyDrop::new(None)),
+        }
+    };
+}
+
+impl Thread {
+    /// Threads are numbered from 1, in the order of their first calls.
+    pub fn number(&self) -> usize {
+        static THREADS: AtomicUsize = AtomicUsize::new(0);
+        if self.number.get() == 0 {
+            self.number.set(THREADS.fetch_add(1, Relaxed) + 1);
+            if self.number.get() == 1 {
+                driver::listen_to_log(note_reason);
+            }
+        }
+        self.number.get()
+    }
+
+    pub fn begin_call(&self, function: FunctionId, notes: Notes) {
+        self.current.set(Some(function));
+        **self.notes.borrow_mut() = Some(notes);
+    }
+
+    /// Adds to the notes of the current call, if there is one.
+    pub fn note(&self, change: impl FnOnce(&mut Notes)) {
+        self.notes.borrow_mut().as_mut().map(change);
+    }
+
+    pub fn end_call(&self) -> Notes {
+        self.current.set(None);
+        self.notes.borrow_mut().take().unwrap_or_default()
+    }
+}
+
+/// # Safety
+///
+/// `message` must point to `length` bytes.
+unsafe extern "C" fn note_reason(_: *mut c_void, _: c_int, message: *const c_char, length: usize) {
+    let message =
+        String::from_utf8_lossy(unsafe { std::slice::from_raw_parts(message.cast(), length) });
+    let message = message.trim_matches(['\0', '\n', ' ']).replace('\0', " ");
+    THREAD.with(|thread| {
+        // After each reason, the driver logs the status that it returns.
+        if !thread.is_in_tracer.get() && !message.starts_with("Returning ") {
+            thread.note(|notes| {
+                if notes.log.len() < 4096 {
+                    notes.log.extend([&message, "\n"]);
+                }
+            });
+        }
+    });
+}

@@ -1,0 +1,213 @@
+//! Which of the host's memory a copy reads and writes.
+
+use std::fmt::Write;
+
+use super::recorder::{Data, Direction};
+use super::region::{Extent, Region};
+use crate::call::Call;
+use crate::objects::{Kind, Objects};
+use crate::schema::{Role, Type};
+use crate::{c, driver};
+
+#[derive(Clone)]
+pub struct Transfer {
+    pub source: Side,
+    pub destination: Side,
+}
+
+#[derive(Clone)]
+pub struct Side {
+    pub kind: Kind,
+    /// An array and a variable in device memory have none.
+    pub region: Option<Region>,
+    /// As the trace writes it.
+    name: String,
+}
+
+impl Side {
+    fn linear(region: Region, objects: &Objects) -> Self {
+        let (allocation, mut name) = (objects.holding(region.start), String::new());
+        let kind = allocation.map_or_else(|| driver::memory_at(region.start).kind, |it| it.kind());
+        match allocation {
+            Some(allocation) => allocation.write(&mut name, region.start),
+            None => name.push_str(kind.word()),
+        }
+        Self { kind, region: Some(region), name }
+    }
+
+    /// An array, or a device variable whose name is not known.
+    fn handle(handle: usize, objects: &Objects) -> Self {
+        let mut name = String::new();
+        match objects.known(handle) {
+            Some(known) => known.write(&mut name, 0),
+            None => name.push_str(Kind::Device.word()),
+        }
+        Self { kind: Kind::Device, region: None, name }
+    }
+
+    fn variable(call: &Call, size: usize, objects: &Objects) -> Option<Self> {
+        let symbol = call.pointer(&["symbol"])?;
+        Some(match call.variable(symbol, objects) {
+            _ if objects.variable_at(symbol).is_some() => {
+                Self::linear(Region::flat(symbol + call.number(&["offset"])?, size), objects)
+            }
+            Some(name) => Self { kind: Kind::Device, region: None, name: format!("{name:?}") },
+            None => Self::handle(symbol, objects),
+        })
+    }
+
+    /// Whether it is the host's memory and no kernel's.
+    pub fn is_plain_host(&self) -> bool {
+        matches!(self.kind, Kind::Pageable | Kind::Pinned)
+    }
+}
+
+impl Transfer {
+    /// The host's side of it. Managed memory counts as the device's beside other host memory.
+    pub fn data(&self) -> impl Iterator<Item = Data> {
+        let Self { source, destination } = self;
+        let is_input = source.kind.is_on_host() && !destination.is_plain_host();
+        let is_result = destination.is_plain_host()
+            || destination.kind == Kind::Managed && !source.is_plain_host();
+        let data = |direction: Direction, host: &Side, device: &Side| {
+            let region = host.region.filter(|region| region.size() != 0)?;
+            let mut label = format!("memory={}", device.name);
+            if device.region.is_some_and(|region| region.has_gaps()) {
+                let _ = write!(label, ", rows={}", region.rows());
+            }
+            Some(Data { direction, region, kind: host.kind, label })
+        };
+        let input = is_input.then(|| data(Direction::Input, source, destination));
+        let result = is_result.then(|| data(Direction::Result, destination, source));
+        [input, result].into_iter().flatten().flatten()
+    }
+
+    /// That of a graph's node, as the driver describes it.
+    pub fn of_driver(copy: &c::CUDA_MEMCPY3D, objects: &Objects) -> Self {
+        let extent = Extent { width: copy.WidthInBytes, height: copy.Height, depth: copy.Depth };
+        // The two sides' fields have the same types, under other names.
+        macro_rules! side {
+            ($kind:ident $host:ident $device:ident $array:ident $pitch:ident $rows:ident $($at:ident)+) => {{
+                let start = match copy.$kind {
+                    c::CUmemorytype::CU_MEMORYTYPE_HOST => copy.$host as usize,
+                    _ => copy.$device as usize,
+                };
+                let (pitch, slice_pitch) = (copy.$pitch, copy.$pitch * copy.$rows);
+                let region = Region { start, pitch, slice_pitch, extent }.moved([$(copy.$at),+]);
+                match copy.$kind {
+                    c::CUmemorytype::CU_MEMORYTYPE_ARRAY => Side::handle(copy.$array as usize, objects),
+                    _ => Side::linear(region, objects),
+                }
+            }};
+        }
+        Self {
+            source: side!(srcMemoryType srcHost srcDevice srcArray srcPitch srcHeight srcXInBytes srcY srcZ),
+            destination: side!(dstMemoryType dstHost dstDevice dstArray dstPitch dstHeight dstXInBytes dstY dstZ),
+        }
+    }
+
+    pub fn of_3d(copy: &c::cudaMemcpy3DParms, objects: &Objects) -> Option<Self> {
+        let array = [copy.srcArray, copy.dstArray].into_iter().find(|array| !array.is_null());
+        let extent = in_bytes(copy.extent, element(array, objects)?);
+        let side = |array: c::cudaArray_t, memory: c::cudaPitchedPtr, at: c::cudaPos| {
+            let (start, pitch) = (memory.ptr as usize, memory.pitch);
+            let region = Region { start, pitch, slice_pitch: pitch * memory.ysize, extent };
+            match array.is_null() {
+                true => Side::linear(region.moved([at.x, at.y, at.z]), objects),
+                false => Side::handle(array as usize, objects),
+            }
+        };
+        let source = side(copy.srcArray, copy.srcPtr, copy.srcPos);
+        Some(Self { source, destination: side(copy.dstArray, copy.dstPtr, copy.dstPos) })
+    }
+
+    fn of_3d_batch(copy: &c::cudaMemcpy3DBatchOp, objects: &Objects) -> Option<Self> {
+        let array = |operand: &c::cudaMemcpy3DOperand| {
+            let is_array = operand.type_ == c::cudaMemcpy3DOperandType::cudaMemcpyOperandTypeArray;
+            // SAFETY: the tag selects the member.
+            if is_array { Some(unsafe { operand.op.array.array }) } else { None }
+        };
+        let element = element(array(&copy.src).or(array(&copy.dst)), objects)?;
+        let extent = in_bytes(copy.extent, element);
+        let side = |operand: &c::cudaMemcpy3DOperand| {
+            if let Some(array) = array(operand) {
+                return Side::handle(array as usize, objects);
+            }
+            // SAFETY: the tag selects the member.
+            let memory = unsafe { operand.op.ptr };
+            // A length of 0 means that there is no gap.
+            let pitch = extent.width.max(memory.rowLength * element);
+            let slice_pitch = pitch * extent.height.max(memory.layerHeight);
+            Side::linear(Region { start: memory.ptr as usize, pitch, slice_pitch, extent }, objects)
+        };
+        Some(Self { source: side(&copy.src), destination: side(&copy.dst) })
+    }
+
+    /// That of a function with a parameter for each side.
+    fn of_parameters(call: &Call, objects: &Objects) -> Option<Self> {
+        let width = call.number(&["count", "width", "size", "ByteCount"])?;
+        let extent = Extent { width, height: call.number(&["height"]).unwrap_or(1), depth: 1 };
+        let side = |names: &[&str], pitch: &str| match call.field(names).map(|field| &field.ty) {
+            None => Side::variable(call, width, objects),
+            Some(Type::Address) => {
+                let (start, pitch) = (call.pointer(names)?, call.number(&[pitch]).unwrap_or(0));
+                Some(Side::linear(Region { start, pitch, slice_pitch: 0, extent }, objects))
+            }
+            Some(_) => Some(Side::handle(call.pointer(names)?, objects)),
+        };
+        // `srcDevice` is an address for the driver. The runtime has it too, but after `src`.
+        let source = side(&["src", "srcHost", "srcDevice"], "spitch")?;
+        Some(Self { source, destination: side(&["dst", "dstHost", "dstDevice"], "dpitch")? })
+    }
+}
+
+/// The copies that a call makes or sets up. There are none if they cannot be told.
+///
+/// # Safety
+///
+/// The call must have just succeeded.
+pub unsafe fn transfers(call: &Call, objects: &Objects) -> Option<Vec<Transfer>> {
+    if call.function.family.contains("Peer") {
+        return Some(Vec::new());
+    }
+    if let Some(copy) = call.pointer(&["p", "pNodeParams"]) {
+        return Some(vec![Transfer::of_3d(unsafe { &*(copy as *const _) }, objects)?]);
+    }
+    if let Some(list) = call.pointer(&["opList", "op"]) {
+        let copy = |index: usize| unsafe { &*(list as *const c::cudaMemcpy3DBatchOp).add(index) };
+        let count = call.number(&["numOps"]).unwrap_or(1);
+        return (0..count).map(|index| Transfer::of_3d_batch(copy(index), objects)).collect();
+    }
+    if call.field(&["srcs"]).is_none() {
+        return Some(vec![Transfer::of_parameters(call, objects)?]);
+    }
+    let of_batch = |index: usize| {
+        let item = |list: &str| call.reader.word(call.pointer(&[list])? + 8 * index);
+        let side =
+            |list: &str| Some(Side::linear(Region::flat(item(list)?, item("sizes")?), objects));
+        Some(Transfer { source: side("srcs")?, destination: side("dsts")? })
+    };
+    (0..call.number(&["count"])?).map(of_batch).collect()
+}
+
+/// The size of what a 3D copy's width counts: the elements of its array, or else bytes.
+fn element(array: Option<c::cudaArray_t>, objects: &Objects) -> Option<usize> {
+    array.map_or(Some(1), |array| objects.element(array as usize))
+}
+
+fn in_bytes(extent: c::cudaExtent, element: usize) -> Extent {
+    Extent { width: extent.width * element, height: extent.height, depth: extent.depth }
+}
+
+/// # Safety
+///
+/// The call must have just allocated an array.
+pub unsafe fn note_element(call: &Call, objects: &mut Objects) -> Option<()> {
+    let format = unsafe { (call.pointer(&["desc"])? as *const c::cudaChannelFormatDesc).read() };
+    let array = call.handle("array", Role::Out).or_else(|| call.handle("mipmap", Role::Out))?;
+    // The later formats are planar or compressed.
+    if format.f.0 <= c::cudaChannelFormatKind::cudaChannelFormatKindFloat.0 {
+        objects.set_element(array, (format.x + format.y + format.z + format.w) as usize / 8);
+    }
+    Some(())
+}

@@ -1,0 +1,74 @@
+//! The hashes of some data. Stored traces hold them, so they may change only with the format.
+
+use std::collections::BTreeMap;
+use std::fmt::Write;
+
+use crate::objects::{Allocation, Objects};
+
+#[derive(Default)]
+pub struct Digest {
+    /// Of the bytes as they are.
+    pub hash: u64,
+    /// Of the bytes with each word that points into an allocation replaced by its offset. A word may
+    /// do so by chance, so data is the same if either this or `hash` is.
+    offsets: u64,
+    /// Of which word points into which of the targets.
+    order: u64,
+    /// In the order of the first pointer to each.
+    pub targets: Vec<Allocation>,
+}
+
+impl Digest {
+    pub fn of<'a>(rows: impl Iterator<Item = &'a [u8]>, objects: &Objects) -> Self {
+        let (mut digest, mut numbers, span) = (Self::default(), BTreeMap::new(), objects.span());
+        let (mut hash, mut offsets) = (0, 0);
+        for row in rows {
+            let (words, rest) = row.as_chunks();
+            for word in words.iter().map(|word| usize::from_le_bytes(*word)) {
+                let mut stable = word;
+                if span.contains(&word)
+                    && let Some(target) = objects.locate(word)
+                {
+                    stable = !(word - target.start);
+                    digest.add_pointer(target, offsets, &mut numbers);
+                }
+                (hash, offsets) = (mix(hash, word as u64), mix(offsets, stable as u64));
+            }
+            for byte in rest.iter().map(|byte| u64::from(*byte)) {
+                (hash, offsets) = (mix(hash, byte), mix(offsets, byte));
+            }
+        }
+        Self { hash, offsets, ..digest }
+    }
+
+    /// `numbers` has the index of each target, by its start.
+    #[cold]
+    fn add_pointer(&mut self, target: Allocation, at: u64, numbers: &mut BTreeMap<usize, usize>) {
+        let number = *numbers.entry(target.start).or_insert_with(|| {
+            self.targets.push(target);
+            self.targets.len()
+        });
+        self.order = mix(mix(self.order, at), number as u64);
+    }
+
+    /// Appends the last fields of the data's line.
+    pub fn write(&self, text: &mut String) {
+        let Self { hash, offsets, order, targets } = self;
+        let _ = write!(text, ", hash={hash:016x}");
+        if targets.is_empty() {
+            return;
+        }
+        let _ = write!(text, ", pointers={{offsets={offsets:016x}, order={order:016x}, into=[");
+        for (index, Allocation { name, start, end, .. }) in targets.iter().enumerate() {
+            text.push_str(if index == 0 { "{name=" } else { ", {name=" });
+            name.write(text, 0);
+            let _ = write!(text, ", address={start:#x}, size={}}}", end - start);
+        }
+        text.push_str("]}");
+    }
+}
+
+fn mix(hash: u64, word: u64) -> u64 {
+    let product = u128::from(hash ^ (word ^ 0x243f_6a88_85a3_08d3)) * 0x9e37_79b9_7f4a_7c15;
+    product as u64 ^ (product >> 64) as u64
+}

@@ -1,0 +1,212 @@
+//! Which queued work a wait shows to have finished, by CUDA's rules for streams and events.
+//!
+//! Only work that touches the host's memory is followed. Without any, all of this is empty.
+
+use std::collections::BTreeMap;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+/// A count of the work that has been followed.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Time(u64);
+
+static NOW: AtomicU64 = AtomicU64::new(0);
+
+pub fn now() -> Time {
+    Time(NOW.load(Relaxed))
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Queue {
+    pub context: usize,
+    pub stream: Stream,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Stream {
+    Legacy,
+    /// With the thread's number.
+    PerThread(usize),
+    /// With its number in the trace.
+    Blocking(usize),
+    NonBlocking(usize),
+}
+
+impl Queue {
+    /// The legacy stream and the blocking streams of its context wait for each other.
+    fn waits_for(self, other: Self) -> bool {
+        let streams = [self.stream, other.stream];
+        self.context == other.context
+            && streams.contains(&Stream::Legacy)
+            && !streams.iter().any(|stream| matches!(stream, Stream::NonBlocking(_)))
+    }
+}
+
+/// One piece of queued work.
+#[derive(Clone, Copy)]
+pub struct Ticket {
+    pub queue: Queue,
+    time: Time,
+}
+
+/// Some work: for each queue, everything up to a time.
+#[derive(Clone, Default)]
+pub struct Work(BTreeMap<Queue, Time>);
+
+impl Work {
+    pub fn add(&mut self, ticket: Ticket) {
+        let time = self.0.entry(ticket.queue).or_default();
+        *time = ticket.time.max(*time);
+    }
+
+    fn tickets(&self) -> impl Iterator<Item = Ticket> {
+        self.0.iter().map(|(&queue, &time)| Ticket { queue, time })
+    }
+
+    fn join(&mut self, other: &Self) {
+        other.tickets().for_each(|ticket| self.add(ticket));
+    }
+
+    pub fn includes(&self, ticket: Ticket) -> bool {
+        self.0.get(&ticket.queue).is_some_and(|time| ticket.time <= *time)
+    }
+
+    pub fn uses(&self, queue: Queue) -> bool {
+        self.0.contains_key(&queue)
+    }
+
+    /// Drops the queues whose work is all finished, and returns whether there were any.
+    pub fn remove(&mut self, finished: &Self) -> bool {
+        let before = self.0.len();
+        self.0.retain(|&queue, &mut time| !finished.includes(Ticket { queue, time }));
+        self.0.len() != before
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+}
+
+pub enum Wait {
+    /// With its context.
+    Device(usize),
+    Stream(Queue),
+    /// With its number in the trace.
+    Event(usize),
+}
+
+#[derive(Default)]
+pub struct Order {
+    /// For each queue and event, the work that is finished once it is.
+    queues: BTreeMap<Queue, Work>,
+    events: BTreeMap<usize, Work>,
+}
+
+impl Order {
+    pub fn is_idle(&self) -> bool {
+        self.queues.is_empty()
+    }
+
+    /// Notes that something, which need not be followed itself, has been put in the queue.
+    pub fn advance(&mut self, queue: Queue) {
+        let mut earlier = Work::default();
+        for (_, work) in self.queues.iter().filter(|(other, _)| queue.waits_for(**other)) {
+            earlier.join(work);
+        }
+        if !earlier.is_empty() {
+            self.queues.entry(queue).or_default().join(&earlier);
+        }
+    }
+
+    /// Follows what was last put in the queue.
+    pub fn ticket(&mut self, queue: Queue) -> Ticket {
+        let ticket = Ticket { queue, time: Time(NOW.fetch_add(1, Relaxed) + 1) };
+        self.queues.entry(queue).or_default().add(ticket);
+        ticket
+    }
+
+    /// Whether what is put in the queue next waits for work on any of the same queues as `work`.
+    pub fn follows(&self, queue: Queue, work: &Work) -> bool {
+        let before = self.queues.iter().filter(|(it, _)| **it == queue || queue.waits_for(**it));
+        before.flat_map(|(_, before)| before.tickets()).any(|ticket| work.uses(ticket.queue))
+    }
+
+    /// An event that is recorded in a capture has no queue.
+    pub fn record(&mut self, event: usize, queue: Option<Queue>) {
+        match queue.and_then(|queue| self.queues.get(&queue)) {
+            Some(work) => self.events.insert(event, work.clone()),
+            None => self.events.remove(&event),
+        };
+    }
+
+    pub fn make_wait(&mut self, queue: Queue, event: usize) {
+        if let Some(work) = self.events.get(&event) {
+            self.queues.entry(queue).or_default().join(work);
+        }
+    }
+
+    /// The work that a wait has finished. Another thread may have queued more since it `began`.
+    pub fn finish(&mut self, wait: Wait, began: Time) -> Work {
+        let mut finished = Work::default();
+        let covers = |other: Queue| match wait {
+            Wait::Device(context) => other.context == context,
+            Wait::Stream(queue) if queue.stream == Stream::Legacy => queue.waits_for(other),
+            Wait::Stream(queue) => other == queue,
+            Wait::Event(_) => false,
+        };
+        let of_queues = self.queues.iter().filter(|(queue, _)| covers(**queue)).map(|(_, it)| it);
+        let of_event = if let Wait::Event(event) = wait { self.events.get(&event) } else { None };
+        of_queues.chain(of_event).for_each(|work| finished.join(work));
+        finished.0.values_mut().for_each(|time| *time = began.min(*time));
+        if !finished.is_empty() {
+            let remains = |work: &mut Work| !(work.remove(&finished) && work.is_empty());
+            self.queues.retain(|_, work| remains(work));
+            self.events.retain(|_, work| remains(work));
+        }
+        finished
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Stream::*;
+    use super::*;
+
+    fn queue(stream: Stream) -> Queue {
+        Queue { context: 1, stream }
+    }
+
+    /// Whether the wait finishes work in the first blocking stream, after `between`.
+    fn finishes(between: impl Fn(&mut Order), wait: Wait) -> bool {
+        let mut order = Order::default();
+        let ticket = order.ticket(queue(Blocking(1)));
+        between(&mut order);
+        order.finish(wait, now()).includes(ticket)
+    }
+
+    #[test]
+    fn a_wait_finishes_only_what_cuda_orders_before_it() {
+        let stream = |stream| Wait::Stream(queue(stream));
+        assert!(finishes(|_| {}, stream(Legacy)) && finishes(|_| {}, Wait::Device(1)));
+        assert!(!finishes(|_| {}, stream(Blocking(2))) && !finishes(|_| {}, Wait::Device(2)));
+        for (other, expected) in
+            [(Blocking(2), true), (PerThread(1), true), (NonBlocking(2), false)]
+        {
+            let barrier =
+                |order: &mut Order| [Legacy, other].map(queue).map(|it| order.advance(it));
+            assert_eq!(finishes(|order| _ = barrier(order), stream(other)), expected);
+        }
+        let joined = |order: &mut Order| {
+            order.record(7, Some(queue(Blocking(1))));
+            order.make_wait(queue(NonBlocking(2)), 7);
+        };
+        assert!(finishes(joined, stream(NonBlocking(2))) && finishes(joined, Wait::Event(7)));
+    }
+
+    #[test]
+    fn a_wait_does_not_finish_what_was_queued_after_it_began() {
+        let (mut order, began) = (Order::default(), now());
+        let ticket = order.ticket(queue(Legacy));
+        assert!(!order.finish(Wait::Device(1), began).includes(ticket));
+        assert!(order.finish(Wait::Device(1), now()).includes(ticket) && order.is_idle());
+    }
+}

@@ -1,0 +1,97 @@
+//! Managed and pinned allocations, which kernels read and write without any copy.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fmt::Write;
+use std::ops::Range;
+
+use super::order::{Queue, Work};
+use super::recorder::{Data, Direction};
+use super::region::Region;
+use crate::objects::{Allocation, Objects};
+
+pub struct Shared {
+    pub allocation: Allocation,
+    /// Whether any kernel has been given it. Other pinned memory is only a side of copies.
+    pub is_exposed: bool,
+    /// The unfinished kernels and fills that may write it.
+    pub writers: Work,
+    pub unread: Option<UnreadResult>,
+    /// When it was last read.
+    pub last_hash: Option<u64>,
+}
+
+/// What the last launch that could write an allocation will leave in it.
+pub struct UnreadResult {
+    pub call: u64,
+    pub queue: Queue,
+    /// Whether the program may have seen part of it, while other work kept the tracer from reading.
+    pub was_visible: bool,
+}
+
+impl Shared {
+    pub fn region(&self) -> Region {
+        Region::flat(self.allocation.start, self.allocation.end - self.allocation.start)
+    }
+
+    pub fn data(&self, direction: Direction, objects: &Objects) -> Data {
+        let mut label = "memory=".to_owned();
+        self.allocation.name.write(&mut label, 0);
+        if let Some(name) = objects.variable_at(self.allocation.start) {
+            let _ = write!(label, ", variable={name:?}");
+        }
+        Data { direction, region: self.region(), kind: self.allocation.kind(), label }
+    }
+}
+
+/// Each allocation is known by its start.
+#[derive(Default)]
+pub struct SharedMemory {
+    pub all: BTreeMap<usize, Shared>,
+    /// Those that any kernel may reach: variables, and those whose address has been in some data.
+    pub escaped: BTreeSet<usize>,
+    /// Those that have writers or an unread result.
+    pub busy: BTreeSet<usize>,
+}
+
+impl SharedMemory {
+    pub fn entry(&mut self, allocation: Allocation) -> &mut Shared {
+        self.all.entry(allocation.start).or_insert_with(|| Shared {
+            allocation,
+            is_exposed: false,
+            writers: Work::default(),
+            unread: None,
+            last_hash: None,
+        })
+    }
+
+    pub fn expose(&mut self, allocation: Allocation) {
+        self.entry(allocation).is_exposed = true;
+    }
+
+    pub fn escape(&mut self, allocation: Allocation) {
+        if allocation.kind().is_on_host() && allocation.end > allocation.start {
+            self.expose(allocation);
+            self.escaped.insert(allocation.start);
+        }
+    }
+
+    pub fn exposed(&self) -> impl Iterator<Item = usize> {
+        self.all.iter().filter(|(_, shared)| shared.is_exposed).map(|(start, _)| *start)
+    }
+
+    /// Whether an unfinished kernel or fill may write the address.
+    pub fn may_write(&self, address: usize) -> bool {
+        let nearest = self.all.range(..=address).next_back();
+        nearest.is_some_and(|(_, it)| address < it.allocation.end && !it.writers.is_empty())
+    }
+
+    pub fn remove(&mut self, addresses: Range<usize>) -> Vec<Shared> {
+        let starts = Vec::from_iter(self.all.range(addresses).map(|(start, _)| *start));
+        let remove = |start: usize| {
+            self.escaped.remove(&start);
+            self.busy.remove(&start);
+            self.all.remove(&start)
+        };
+        starts.into_iter().filter_map(remove).collect()
+    }
+}

@@ -1,0 +1,142 @@
+//! The programs in `cuda/trace/`, each against its variant.
+
+use crate::assert_has;
+use crate::common::trace::Trace;
+
+const MISTAKES: &str = concat!(env!("OUT_DIR"), "/mistakes_c");
+const FAITHFUL: &str = concat!(env!("OUT_DIR"), "/faithful_c");
+
+pub const TESTS: &[(&str, fn())] = tests![
+    other_input_is_found_on_every_route,
+    mistakes_in_the_calls_are_named,
+    what_has_no_effect_passes,
+    atomics_need_a_tolerance_and_hide_nothing,
+    memory_for_the_gpu_only_is_not_read,
+    a_refused_launch_is_explained_and_the_log_is_the_programs_own,
+];
+
+/// A scenario's name, and words that its report must have.
+pub type Case<'a> = (&'a str, &'a [&'a str]);
+
+/// Each scenario must equal a second run of itself, and give `code` against its variant.
+pub fn check(program: &str, code: i32, cases: &[Case]) {
+    let check = |&(scenario, words): &Case| {
+        let trace = |arguments: &[&str]| {
+            let trace = Trace::of(program, arguments);
+            assert!(trace.output.status.success(), "{scenario}: {:?}", trace.output);
+            trace
+        };
+        let original = trace(&[scenario]);
+        let (found, report) = original.diff(&trace(&[scenario, "other"]));
+        let has_words = words.iter().all(|word| report.contains(word));
+        assert!(
+            found == code && has_words,
+            "{scenario} gave {found}, and needs {words:?}:\n{report}"
+        );
+        let (found, report) = original.diff(&trace(&[scenario]));
+        assert!(found == 0 && !report.contains("Not compared"), "{scenario} twice:\n{report}");
+    };
+    // Starting CUDA takes most of the time.
+    std::thread::scope(|scope| {
+        for case in cases {
+            scope.spawn(move || check(case));
+        }
+    });
+}
+
+fn other_input_is_found_on_every_route() {
+    const FLOAT: &str =
+        "1 of 256 floats differs. The first is at index 10: 10.0 in A, and -1.0 in B.";
+    let graph = &[FLOAT, "cudaGraphLaunch(", "input to device#1"];
+    check(
+        MISTAKES,
+        1,
+        &[
+            ("managed", &[FLOAT, "input to managed#", "mistakes.cu:"]),
+            ("mapped", &[FLOAT, "input to pinned#1"]),
+            ("registered", &[FLOAT, "input to pinned#1"]),
+            ("host_pool", &[FLOAT, "input to pinned#1"]),
+            ("managed_variable", &["input to \"samples\"", "likely cause"]),
+            ("managed_second_round", &["input to managed#", "20.0 in A, and 21.0 in B"]),
+            ("managed_through_table", &["input to managed#", "likely cause"]),
+            ("captured_copy", graph),
+            ("child_graph", graph),
+            ("updated_graph", &[FLOAT, "cudaGraphLaunch(", "input to device#2"]),
+            ("added_copy", graph),
+            ("changed_copy", graph),
+            ("pipeline", &[FLOAT, "input to device#1+2048", "5 results"]),
+            ("filled_by_host_function", &[FLOAT, "input to device#1"]),
+            ("rows", &[FLOAT, "cudaMemcpy2D("]),
+            ("array", &["input to array#1", "likely cause"]),
+            ("batch", &[FLOAT, "input to device#1+1024"]),
+        ],
+    );
+}
+
+fn mistakes_in_the_calls_are_named() {
+    check(
+        MISTAKES,
+        1,
+        &[
+            ("constants", &["`symbol` is \"gain\" in A, and \"bias\" in B."]),
+            ("table", &["2 of 2 pointers differ"]),
+            ("managed_result", &["result from managed#", "16 of 256 floats", "`args[1]` is 0x3f8"]),
+            ("driver_api", &["cuMemcpyDtoHAsync_v2(", "cuLaunchKernel(f=\"set\"", "`extra[1]` is"]),
+        ],
+    );
+    let [right, wrong] = [&["padding_then_wrong"][..], &["padding_then_wrong", "other"]]
+        .map(|it| Trace::of(FAITHFUL, it));
+    let (code, report) = right.diff(&wrong);
+    let likeliest = report.lines().find(|line| line.starts_with("`args[0][1]`"));
+    assert!(code == 1 && likeliest.unwrap().ends_with("0xa5a5a5a5000000ff in B."), "{report}");
+}
+
+fn what_has_no_effect_passes() {
+    let cleared = &["No difference", "Cleared by the results"];
+    check(
+        FAITHFUL,
+        0,
+        &[
+            ("padding", cleared),
+            ("empty_tag", cleared),
+            ("uploaded_structs", cleared),
+            ("ints_like_pointers", &["1 input of 262144 bytes"]),
+            ("spellings", &["No difference"]),
+        ],
+    );
+}
+
+fn atomics_need_a_tolerance_and_hide_nothing() {
+    let [one, other] = [(); 2].map(|()| Trace::of(FAITHFUL, &["atomics"]));
+    assert_has(
+        &one.diff(&other).1,
+        &["floats differ", "This looks like rounding", "--tolerance 1e-"],
+    );
+    let (code, report) = one.diff_with(&other, &["--tolerance", "1e-4"]);
+    assert!(code == 0 && report.contains("Tolerated: 1 difference"), "{report}");
+
+    let right = Trace::of(FAITHFUL, &["atomics_then_wrong"]);
+    let wrong = Trace::of(FAITHFUL, &["atomics_then_wrong", "other"]);
+    for flags in [&[][..], &["--tolerance=1e-4"], &["--ignore-data"]] {
+        let (code, report) = right.diff_with(&wrong, flags);
+        assert!(code == 1 && report.contains("`blockDim.x` is 256 in A, and 255"), "{report}");
+    }
+}
+
+fn memory_for_the_gpu_only_is_not_read() {
+    let trace = Trace::of(MISTAKES, &["memory_for_gpu_only"]);
+    assert!(trace.output.status.success(), "{:?}", trace.output);
+    assert_has(
+        &trace.diff(&trace).1,
+        &["Not compared: 1 piece of data that the host may not read"],
+    );
+}
+
+fn a_refused_launch_is_explained_and_the_log_is_the_programs_own() {
+    let trace = Trace::of(MISTAKES, &["too_much_shared_memory"]);
+    let first = trace.text.lines().find(|line| line.starts_with("#   claim "));
+    assert_has(first.unwrap(), &["large_shared_memory_is_opt_in"]);
+    let log = String::from_utf8_lossy(&trace.output.stdout);
+    assert!(cuda_sys::CUDART_VERSION < 12090 || log.contains("shared memory"), "{log}");
+    assert!(!log.contains("cuKernelGet") && !log.contains("cuFuncGet"), "{log}");
+}
