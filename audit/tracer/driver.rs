@@ -78,6 +78,20 @@ static DRIVER: LazyLock<Driver> = LazyLock::new(|| {
     }
 });
 
+type Demangle =
+    unsafe extern "C" fn(*const c_char, *mut c_char, *mut usize, *mut c_int) -> *mut c_char;
+
+// SAFETY: the C++ ABI fixes the type.
+pub static DEMANGLE: LazyLock<Option<Demangle>> =
+    LazyLock::new(|| unsafe { Library::open(c"libstdc++.so.6")?.function(c"__cxa_demangle") });
+
+/// Opening a library takes the loader's lock, which a thread may hold while it calls CUDA. So this
+/// must come before the tracer has a lock of its own.
+pub fn open_libraries() {
+    LazyLock::force(&DRIVER);
+    LazyLock::force(&DEMANGLE);
+}
+
 pub fn listen_to_log(logger: Logger) {
     if let Some(register) = DRIVER.log {
         // SAFETY: the output is a live local, and the tracer is never unloaded.

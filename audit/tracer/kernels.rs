@@ -4,16 +4,15 @@
 //! handle is seen in the driver call that the runtime makes in turn.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::ffi::{CStr, CString, c_char, c_int};
+use std::ffi::{CStr, CString};
 use std::mem::offset_of;
 use std::ops::Range;
 use std::ptr::null_mut;
 use std::sync::Arc;
 
-use crate::driver::{self, Library};
 use crate::memory::Reader;
 use crate::schema::Holder;
-use crate::{c, signature};
+use crate::{c, driver, signature};
 
 pub struct Kernel {
     /// Quoted.
@@ -140,14 +139,11 @@ pub fn readable(mangled: &str) -> String {
 }
 
 fn demangle(mangled: &str) -> Option<String> {
-    type Demangle =
-        unsafe extern "C" fn(*const c_char, *mut c_char, *mut usize, *mut c_int) -> *mut c_char;
     // The name of an `extern "C"` kernel could pass for that of a type.
     let mangled = CString::new(mangled).ok().filter(|_| mangled.starts_with("_Z"))?;
-    // SAFETY: the C++ ABI fixes the type. The result is a C string from malloc, or null.
+    // SAFETY: the result is a C string from malloc, or null.
     unsafe {
-        let demangle: Demangle = Library::open(c"libstdc++.so.6")?.function(c"__cxa_demangle")?;
-        let name = demangle(mangled.as_ptr(), null_mut(), null_mut(), &mut 0);
+        let name = (*driver::DEMANGLE)?(mangled.as_ptr(), null_mut(), null_mut(), &mut 0);
         let copy = (!name.is_null()).then(|| CStr::from_ptr(name).to_string_lossy().into_owned());
         c::free(name.cast());
         copy

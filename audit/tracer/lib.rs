@@ -60,6 +60,7 @@ pub extern "C" fn InitializeInjection() -> c_int {
         if let Err(error) = create_files(folder) {
             return eprintln!("audit trace: cannot write in {}: {error}", folder.display());
         }
+        driver::open_libraries();
         IS_TRACED.store(true, Relaxed);
         if let Err(cause) = subscribe(folder) {
             state().spool.end(&cause);

@@ -77,6 +77,26 @@ pub fn text(at: usize, limit: usize) -> Option<String> {
     Some(String::from_utf8_lossy(&bytes).into_owned())
 }
 
+/// Has the kernel read a byte of each page.
+pub fn is_readable(bytes: Range<usize>) -> bool {
+    /// The most that one system call takes.
+    const BATCH: usize = 1024;
+    if is_on_stack(bytes.start, bytes.len()) {
+        return true;
+    }
+    let pages = (bytes.start & !(page() - 1)..bytes.end).step_by(page());
+    let probes = Vec::from_iter(pages.map(|at| c::iovec { iov_base: at as _, iov_len: 1 }));
+    probes.chunks(BATCH).all(|probes| {
+        let mut read = [0_u8; BATCH];
+        let local = c::iovec { iov_base: read.as_mut_ptr().cast(), iov_len: probes.len() };
+        // SAFETY: `read` has a byte for each probe, and the kernel checks the sources.
+        let count = unsafe {
+            c::process_vm_readv(c::getpid(), &local, 1, probes.as_ptr(), probes.len() as _, 0)
+        };
+        count == probes.len() as isize
+    })
+}
+
 /// Whether the bytes are in a live frame of this thread's stack, where most arguments are.
 fn is_on_stack(start: usize, length: usize) -> bool {
     thread_local!(static STACK: Range<usize> = stack());

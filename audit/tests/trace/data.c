@@ -1,5 +1,6 @@
 // Made-up calls that move data. What a GPU would write is written here, just before the wait.
 
+#include <stdlib.h>
 #include <sys/mman.h>
 
 #include "stand_in.h"
@@ -54,4 +55,39 @@ void move_data(int is_wrong) {
     cublasSscal_v2(device, 2);
     in_managed_memory();
     on_two_streams(device, is_wrong);
+}
+
+// The host may use half of the allocation while the next kernel has the other half.
+static void double_buffered(void) {
+    static float values[4];
+    void *managed = values;
+    cudaEvent_t event = fresh();
+    OK(cudaMallocManaged, 6000, &managed, sizeof values, 1);
+    launch(values, NULL);
+    OK(cudaEventRecord, 3020, event, NULL);
+    launch(values + 2, NULL);
+    OK(cudaEventSynchronize, 3020, event);
+    launch(values, NULL);
+    OK(cudaStreamSynchronize, 3020, NULL);
+}
+
+void move_elusive_data(void) {
+    static float values[4];
+    void *device = allocate(12288), *pinned = values;
+    double_buffered();
+    OK(cudaHostAlloc, 3020, &pinned, sizeof values, 0);
+    for (int round = 0; round < 2; round++) {
+        OK(cudaMemcpyAsync, 3020, pinned, device, 16, cudaMemcpyDeviceToHost, NULL);
+        OK(cudaLaunchHostFunc, 10000, NULL, free, NULL);
+    }
+    OK(cudaStreamSynchronize, 3020, NULL);
+
+    // The second copy leaves most of the first.
+    OK(cudaMemcpyAsync, 3020, pinned, device, 16, cudaMemcpyDeviceToHost, NULL);
+    OK(cudaMemcpyAsync, 3020, pinned, device, 4, cudaMemcpyDeviceToHost, NULL);
+    OK(cudaStreamSynchronize, 3020, NULL);
+
+    char *guarded = mmap(NULL, 12288, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    mprotect(guarded + 4096, 4096, PROT_NONE);
+    OK(cudaMemcpy, 3020, guarded, device, 12288, cudaMemcpyDefault);
 }

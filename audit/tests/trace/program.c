@@ -104,6 +104,7 @@ int main(int argc, char **argv) {
     OK(cudaSetDevice, 3020, 0);
     if (!strcmp(argv[1], "calls")) calls();
     if (!strcmp(argv[1], "data")) move_data(getenv("WRONG") != NULL);
+    if (!strcmp(argv[1], "elusive")) move_elusive_data();
     if (!strcmp(argv[1], "echo")) for (int c; (c = getchar()) != EOF && putchar(c) != '\n';) {}
     if (!strcmp(argv[1], "sleep")) puts("ready"), fflush(stdout), sleep(60);
     if (!strcmp(argv[1], "threads")) threads(atoi(argv[2]));

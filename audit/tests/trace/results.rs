@@ -82,6 +82,11 @@ fn bytes_of_unknown_meaning_are_cleared_only_by_results_that_follow_and_agree() 
     assert_prints(padded(&later), 1, &["1 of 1 bytes differs", "likely cause", "`args[0][1]`"]);
     let unread = "  result(memory=device#1, size=4, unread=unfinished)";
     assert_prints(padded(&|run, _| run.fetch(&[2]).line(unread)), 1, &["Not every result"]);
+    let one_sided = |run: Run, is_port: bool| {
+        let run = run.fetch(&[2]).launch("", "");
+        if is_port { run } else { run.data("result", &[3], "") }
+    };
+    assert_prints(padded(&one_sided), 1, &["Not every result", "only one trace has"]);
     let elsewhere = "2.1 cudaMemcpy(dst=host, src=device#1) = cudaSuccess";
     assert_prints(
         padded(&|run, _| run.line(elsewhere).data("result", &[2], "")),
@@ -139,6 +144,8 @@ fn a_tolerance_applies_only_to_what_kernels_take_as_floating_point() {
     assert_prints(tolerant(&|run| run.launch("void*", "device#1")), 1, &["no tolerance applies"]);
     let reused = |run: Run| run.launch("float*", "device#1").launch("int*", "device#1");
     assert_prints(tolerant(&reused), 1, &["32-bit integers"]);
+    let as_structs = |run: Run| run.launch("float*", "device#1").launch("Item*", "device#1");
+    assert_prints(tolerant(&as_structs), 1, &["no tolerance applies"]);
     let carved = |run: Run| run.launch("float*, Pair, int*", "device#1, {0x01, 0x02}, device#1+4");
     assert_prints(tolerant(&carved), 1, &["1 of 1 32-bit integers from byte 4 on"]);
 }

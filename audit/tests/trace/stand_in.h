@@ -35,4 +35,5 @@ void *fresh(void);
 // The same, as the result of cudaMalloc.
 void *allocate(size_t size);
 void move_data(int is_wrong);
+void move_elusive_data(void);
 void cublasSscal_v2(void *x, float alpha);

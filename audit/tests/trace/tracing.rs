@@ -48,6 +48,26 @@ fn a_stored_traces_bytes_and_lines_are_shown_beside_a_new_ones() {
 }
 
 #[test]
+fn a_result_that_the_tracer_could_not_catch_is_listed() {
+    let trace = Place::new().trace("new", &["./program", "elusive"]);
+    let results = trace.lines().filter_map(|line| line.strip_prefix("  result(memory="));
+    let results = Vec::from_iter(results.map(|line| line.split(", hash=").next().unwrap()));
+    let expected = [
+        "managed#1, size=16, unread=busy)",
+        "managed#1, size=16, unchanged=true",
+        "device#1, size=16, unread=busy)",
+        "device#1, after_host_function=true, size=16",
+        "device#1, size=16",
+        "device#1, size=4",
+        "device#1, size=12288, unread=inaccessible)",
+    ];
+    assert_eq!(results, expected, "{trace}");
+    let gaps =
+        ["2 pieces of data that the host may have used", "1 buffer held before a host function"];
+    assert_prints(diff(&trace, &trace, &[]), 0, &gaps);
+}
+
+#[test]
 fn a_new_trace_is_compared_with_what_format_1_has() {
     let trace = Place::new().trace("new", &["./program", "calls"]);
     assert_eq!(calls(&trace), calls(&without_hashes(FORMAT_1)), "{trace}");
@@ -100,6 +120,9 @@ fn threads_may_start_and_interleave_in_any_order() {
         ["0", "3"].map(|shift| Place::new().trace("new", &["./program", "threads", shift]));
     assert!(a.len() > 1 << 20 && a.contains("\n5 cudaMemcpy("));
     assert_prints(diff(&a, &b, &[]), 0, &["No difference in 20013 calls"]);
+    for length in [b.len() / 50, b.len() / 2] {
+        assert_prints(diff(&a, &b[..length], &[]), 2, &["it is cut off"]);
+    }
     let wrong = b.replace("src=device#2,", "src=device#3,");
     assert_prints(diff(&a, &wrong, &[]), 1, &["`src` is device#"]);
 }

@@ -36,6 +36,8 @@ pub struct Flow {
     pending: Pending,
     /// A host function may read or write any memory that the copies of its stream use.
     host_functions: Work,
+    /// The last in each queue, finished or not.
+    all_host_functions: Work,
     /// The lines for the current call, and those for earlier calls.
     lines: String,
     late_lines: String,
@@ -56,7 +58,8 @@ impl Flow {
             for &start in &fresh {
                 let shared = &self.shared.all[&start];
                 if shared.unread.is_none() && self.is_settled(&shared.region()) {
-                    self.read_allocation(&mut inputs, start, Direction::Input, objects);
+                    let data = shared.data(Direction::Input, objects);
+                    self.read_allocation(&mut inputs, &data, objects);
                 }
             }
             touched.extend(fresh);
@@ -69,29 +72,40 @@ impl Flow {
     pub fn launched(&mut self, queue: Queue, touched: &[usize], objects: &Objects) {
         for start in touched {
             // Another thread may have freed it since the launch began.
-            let Some(shared) = self.shared.all.get_mut(start) else { continue };
-            let result = UnreadResult { call: self.current_call, queue, was_visible: false };
-            if let Some(old) = shared.unread.replace(result).filter(|old| old.was_visible) {
-                let data = shared.data(Direction::Result, objects);
-                lose(&mut self.late_lines, old.call, &data, Unread::Overwritten);
+            let Some(allocation) = self.shared.all.get(start).map(|it| it.allocation) else {
+                continue;
+            };
+            let ticket = self.writes(queue, allocation);
+            let old = self.shared.entry(allocation).unread.take();
+            if let Some(old) =
+                old.as_ref().filter(|it| it.was_visible || self.precedes_host_function(it.ticket))
+            {
+                let data = self.shared.all[start].data(Direction::Result, objects);
+                lose(&mut self.late_lines, old.call, &data, Unread::Busy);
             }
-            let allocation = shared.allocation;
-            self.writes(queue, allocation);
+            let (call, oldest) = (self.current_call, old.map_or(ticket, |old| old.oldest));
+            self.shared.entry(allocation).unread =
+                Some(UnreadResult { call, ticket, oldest, was_visible: false });
         }
     }
 
     /// Notes that what was just queued may write anywhere in the allocation.
-    pub fn writes(&mut self, queue: Queue, allocation: Allocation) {
-        self.shared.entry(allocation).writers.add(self.order.ticket(queue));
+    pub fn writes(&mut self, queue: Queue, allocation: Allocation) -> Ticket {
+        let ticket = self.order.ticket(queue);
+        self.shared.entry(allocation).writers.add(ticket);
         self.shared.busy.insert(allocation.start);
+        ticket
     }
 
     pub fn host_function(&mut self, queue: Queue) {
-        self.host_functions.add(self.order.ticket(queue));
-        for start in &self.shared.busy {
-            let unread = self.shared.all.get_mut(start).and_then(|shared| shared.unread.as_mut());
-            unread.into_iter().for_each(|result| result.was_visible = true);
-        }
+        let ticket = self.order.ticket(queue);
+        self.host_functions.add(ticket);
+        self.all_host_functions.add(ticket);
+    }
+
+    /// Whether a host function was queued after the work, in its stream.
+    fn precedes_host_function(&self, work: Ticket) -> bool {
+        self.all_host_functions.includes(work)
     }
 
     pub fn copied(&mut self, transfer: &Transfer, call: Queued, timing: Timing, objects: &Objects) {
@@ -135,15 +149,32 @@ impl Flow {
         for data in all {
             let (ticket, call) = (self.order.ticket(queue), Some(self.current_call));
             self.overwrite(data, ticket);
-            self.pending.add(QueuedCopy { data: data.clone(), ticket, call, is_finished: false });
+            self.pending.add(QueuedCopy { data: data.clone(), ticket, call });
         }
     }
 
-    fn overwrite(&mut self, data: &Data, by: Ticket) {
-        if data.direction == Direction::Result {
-            let lost =
-                |call: u64, old: &Data| lose(&mut self.late_lines, call, old, Unread::Overwritten);
-            self.pending.overwrite(&data.region, by, lost);
+    /// Gives up on the data that a new copy to the host destroys.
+    fn overwrite(&mut self, new: &Data, by: Ticket) {
+        let is_result = |data: &Data| data.direction == Direction::Result;
+        for key in Vec::from_iter(self.pending.overlapping(&new.region).filter(|_| is_result(new)))
+        {
+            let QueuedCopy { data: old, ticket, .. } = self.pending.get(key);
+            let (is_finished, is_covered) =
+                (self.pending.is_finished(key), new.region.covers(&old.region));
+            let why = match is_finished || self.precedes_host_function(*ticket) {
+                true => Unread::Busy,
+                false if is_covered || !is_result(old) => Unread::Overwritten,
+                // The rest of it is still to come, and is read when both copies are finished.
+                false => continue,
+            };
+            // Any other may still be writing when the new copy has finished.
+            let is_past = is_finished || !is_result(old) || is_covered && ticket.queue == by.queue;
+            if let Some(call) = self.pending.claim_line(key) {
+                lose(&mut self.late_lines, call, &self.pending.get(key).data, why);
+            }
+            if is_past {
+                self.pending.take(vec![key]);
+            }
         }
     }
 
@@ -167,7 +198,8 @@ impl Flow {
             let copy = self.pending.get(*key);
             self.is_settled(&copy.data.region) && !self.host_functions.uses(copy.ticket.queue)
         });
-        for QueuedCopy { data, call, .. } in self.pending.take(copies) {
+        for QueuedCopy { data, ticket, call } in self.pending.take(copies) {
+            let data = data.after_host_function(self.precedes_host_function(ticket));
             if let Some(call) = call {
                 self.late(call, |flow, text| flow.read(text, &data, objects));
             }
@@ -178,23 +210,22 @@ impl Flow {
         let shared = self.shared.all.get_mut(&start).expect("a busy allocation is known");
         let has_progressed = shared.writers.remove(finished);
         let is_quiet = shared.writers.is_empty() && !self.pending.may_write(&shared.region());
-        match &mut shared.unread {
-            Some(result) if !is_quiet || self.host_functions.uses(result.queue) => {
-                return result.was_visible |= has_progressed;
-            }
-            _ if !shared.writers.is_empty() => return,
-            _ => self.shared.busy.remove(&start),
-        };
-        if let Some(UnreadResult { call, .. }) = shared.unread.take() {
-            self.late(call, |flow, text| {
-                flow.read_allocation(text, start, Direction::Result, objects)
-            });
+        if let Some(result) = &mut shared.unread
+            && (!is_quiet || self.host_functions.uses(result.ticket.queue))
+        {
+            result.was_visible |= has_progressed || finished.includes(result.oldest);
+        } else if shared.writers.is_empty() {
+            self.shared.busy.remove(&start);
+            let Some(UnreadResult { call, ticket, .. }) = shared.unread.take() else { return };
+            let data = shared.data(Direction::Result, objects);
+            let data = data.after_host_function(self.precedes_host_function(ticket));
+            self.late(call, |flow, text| flow.read_allocation(text, &data, objects));
         }
     }
 
     /// Lists the data at these addresses that was never read.
     pub fn abandon(&mut self, addresses: Range<usize>, objects: &Objects) {
-        for copy in self.pending.take(self.pending.within(addresses.clone())) {
+        for copy in self.pending.take(self.pending.within(addresses.clone()).collect()) {
             copy.call
                 .inspect(|call| lose(&mut self.late_lines, *call, &copy.data, Unread::Unfinished));
         }
@@ -214,16 +245,9 @@ impl Flow {
         self.read_again(text, data, None, objects);
     }
 
-    fn read_allocation(
-        &mut self,
-        text: &mut String,
-        start: usize,
-        direction: Direction,
-        objects: &Objects,
-    ) {
-        let shared = &self.shared.all[&start];
-        let hash =
-            self.read_again(text, &shared.data(direction, objects), shared.last_hash, objects);
+    fn read_allocation(&mut self, text: &mut String, data: &Data, objects: &Objects) {
+        let start = data.region.start;
+        let hash = self.read_again(text, data, self.shared.all[&start].last_hash, objects);
         self.shared.all.entry(start).and_modify(|shared| shared.last_hash = hash);
     }
 

@@ -156,6 +156,9 @@ impl Watch {
                 unsafe { self.enqueue(call, objects) }
                     .inspect(|it| self.flow.host_function(it.queue));
             }
+            "EventDestroy" => {
+                self.flow.order.record(call.notes.leaving.map_or(0, |it| it.name.number), None);
+            }
             "StreamDestroy" => {
                 if let Some(leaving) = call.notes.leaving {
                     self.streams.remove(&leaving.name.number);
@@ -184,11 +187,12 @@ impl Watch {
         if (is_followed || !self.flow.order.is_idle())
             && let Some(queued) = unsafe { self.enqueue(call, objects) }
         {
+            self.flow.launched(queued.queue, touched, objects);
+            self.flow.defer_all(queued.queue, later);
+            // A graph's host node may come after any of its other nodes.
             if *has_host_function {
                 self.flow.host_function(queued.queue);
             }
-            self.flow.launched(queued.queue, touched, objects);
-            self.flow.defer_all(queued.queue, later);
         }
     }
 

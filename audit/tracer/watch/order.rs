@@ -42,10 +42,10 @@ impl Queue {
 }
 
 /// One piece of queued work.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Ticket {
     pub queue: Queue,
-    time: Time,
+    pub time: Time,
 }
 
 /// Some work: for each queue, everything up to a time.
@@ -58,7 +58,8 @@ impl Work {
         *time = ticket.time.max(*time);
     }
 
-    fn tickets(&self) -> impl Iterator<Item = Ticket> {
+    /// The last in each queue.
+    pub fn tickets(&self) -> impl Iterator<Item = Ticket> {
         self.0.iter().map(|(&queue, &time)| Ticket { queue, time })
     }
 
@@ -130,7 +131,7 @@ impl Order {
         before.flat_map(|(_, before)| before.tickets()).any(|ticket| work.uses(ticket.queue))
     }
 
-    /// An event that is recorded in a capture has no queue.
+    /// An event that is destroyed, or recorded in a capture, has no queue.
     pub fn record(&mut self, event: usize, queue: Option<Queue>) {
         match queue.and_then(|queue| self.queues.get(&queue)) {
             Some(work) => self.events.insert(event, work.clone()),
@@ -154,13 +155,18 @@ impl Order {
             Wait::Event(_) => false,
         };
         let of_queues = self.queues.iter().filter(|(queue, _)| covers(**queue)).map(|(_, it)| it);
-        let of_event = if let Wait::Event(event) = wait { self.events.get(&event) } else { None };
-        of_queues.chain(of_event).for_each(|work| finished.join(work));
+        of_queues.for_each(|work| finished.join(work));
+        if let Wait::Event(event) = wait {
+            finished = self.events.get(&event).cloned().unwrap_or_default();
+        }
         finished.0.values_mut().for_each(|time| *time = began.min(*time));
-        if !finished.is_empty() {
-            let remains = |work: &mut Work| !(work.remove(&finished) && work.is_empty());
-            self.queues.retain(|_, work| remains(work));
-            self.events.retain(|_, work| remains(work));
+        // Other events may go on naming work that is finished, which does no harm.
+        let is_done = |work: &mut Work| work.remove(&finished) && work.is_empty();
+        self.queues.retain(|_, work| !is_done(work));
+        if let Wait::Event(event) = wait
+            && self.events.get_mut(&event).is_some_and(is_done)
+        {
+            self.events.remove(&event);
         }
         finished
     }

@@ -1,9 +1,9 @@
 //! The copies whose data cannot be read until a wait.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
-use super::order::{Ticket, Work};
+use super::order::{Ticket, Time, Work};
 use super::recorder::{Data, Direction};
 use super::region::Region;
 
@@ -12,19 +12,20 @@ pub struct QueuedCopy {
     pub ticket: Ticket,
     /// The number of the call that its line belongs to. There is none once it has a line.
     pub call: Option<u64>,
-    pub is_finished: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Key {
     start: usize,
-    serial: u64,
+    time: Time,
 }
 
 #[derive(Default)]
 pub struct Pending {
     copies: BTreeMap<Key, QueuedCopy>,
-    serial: u64,
+    /// Each copy is in one of these two.
+    unfinished: BTreeMap<Ticket, Key>,
+    finished: BTreeSet<Key>,
     /// The most bytes from the start of any of them to its end.
     longest: usize,
 }
@@ -33,62 +34,63 @@ impl Pending {
     pub fn add(&mut self, copy: QueuedCopy) {
         let bounds = copy.data.region.bounds();
         self.longest = if self.copies.is_empty() { 0 } else { self.longest }.max(bounds.len());
-        self.serial += 1;
-        self.copies.insert(Key { start: bounds.start, serial: self.serial }, copy);
+        let key = Key { start: bounds.start, time: copy.ticket.time };
+        self.unfinished.insert(copy.ticket, key);
+        self.copies.insert(key, copy);
     }
 
     /// Whether an unfinished copy may write any of the region.
     pub fn may_write(&self, region: &Region) -> bool {
-        self.overlapping(region)
-            .any(|(_, copy)| copy.data.direction == Direction::Result && !copy.is_finished)
+        let mut near = self.overlapping(region);
+        near.any(|key| self.get(key).data.direction == Direction::Result && !self.is_finished(key))
     }
 
-    /// Gives up on the data that a new copy to `region` overwrites. `lost` gets each with its call.
-    pub fn overwrite(&mut self, region: &Region, by: Ticket, mut lost: impl FnMut(u64, &Data)) {
-        for key in Vec::from_iter(self.overlapping(region).map(|(key, _)| *key)) {
-            let old = self.copies.get_mut(&key).expect("just found");
-            old.call.take().inspect(|call| lost(*call, &old.data));
-            // Any other may still be writing when the new copy has finished.
-            let is_covered = old.data.region == *region && old.ticket.queue == by.queue;
-            if is_covered || old.is_finished || old.data.direction == Direction::Input {
-                self.copies.remove(&key);
+    /// Returns the copies that are finished, now or since an earlier wait.
+    pub fn finish(&mut self, work: &Work) -> Vec<Key> {
+        for last in work.tickets() {
+            let first = Ticket { time: Time::default(), ..last };
+            while let Some((&ticket, &key)) = self.unfinished.range(first..=last).next() {
+                self.unfinished.remove(&ticket);
+                self.finished.insert(key);
             }
         }
+        self.finished.iter().copied().collect()
     }
 
-    /// The copies that are finished, now or since an earlier wait.
-    pub fn finish(&mut self, finished: &Work) -> Vec<Key> {
-        let copies = self.copies.iter_mut();
-        let finished = copies.filter_map(|(key, copy)| {
-            copy.is_finished |= finished.includes(copy.ticket);
-            copy.is_finished.then_some(*key)
-        });
-        finished.collect()
+    pub fn is_finished(&self, key: Key) -> bool {
+        self.finished.contains(&key)
     }
 
     pub fn get(&self, key: Key) -> &QueuedCopy {
         &self.copies[&key]
     }
 
+    /// Returns the call that the copy's line belongs to, if it has no line yet.
+    pub fn claim_line(&mut self, key: Key) -> Option<u64> {
+        self.copies.get_mut(&key)?.call.take()
+    }
+
     /// Takes copies out in the order in which they were queued.
     pub fn take(&mut self, mut keys: Vec<Key>) -> Vec<QueuedCopy> {
-        keys.sort_by_key(|key| key.serial);
-        keys.iter().filter_map(|key| self.copies.remove(key)).collect()
+        keys.sort_by_key(|key| key.time);
+        let remove = |key: Key| {
+            let copy = self.copies.remove(&key)?;
+            self.unfinished.remove(&copy.ticket);
+            self.finished.remove(&key);
+            Some(copy)
+        };
+        keys.into_iter().filter_map(remove).collect()
     }
 
     /// The copies that start at these addresses.
-    pub fn within(&self, addresses: Range<usize>) -> Vec<Key> {
-        self.starting(addresses).map(|(key, _)| *key).collect()
+    pub fn within(&self, addresses: Range<usize>) -> impl Iterator<Item = Key> {
+        let key = |start: usize| Key { start, time: Time::default() };
+        self.copies.range(key(addresses.start)..key(addresses.end)).map(|(key, _)| *key)
     }
 
-    fn starting(&self, addresses: Range<usize>) -> impl Iterator<Item = (&Key, &QueuedCopy)> {
-        let key = |start: usize| Key { start, serial: 0 };
-        self.copies.range(key(addresses.start)..key(addresses.end))
-    }
-
-    fn overlapping(&self, region: &Region) -> impl Iterator<Item = (&Key, &QueuedCopy)> {
+    pub fn overlapping(&self, region: &Region) -> impl Iterator<Item = Key> {
         let Range { start, end } = region.bounds();
-        let near = self.starting(start.saturating_sub(self.longest)..end);
-        near.filter(|(_, copy)| copy.data.region.overlaps(region))
+        let near = self.within(start.saturating_sub(self.longest)..end);
+        near.filter(|key| self.get(*key).data.region.overlaps(region))
     }
 }

@@ -30,7 +30,10 @@ pub struct Data {
 /// Why data has no hash.
 #[derive(Clone, Copy)]
 pub enum Unread {
+    /// A later copy replaced it before the program could see it.
     Overwritten,
+    /// The program may have seen it, but only while other work could write the same memory.
+    Busy,
     Unfinished,
     Inaccessible,
     Conditional,
@@ -44,10 +47,17 @@ impl Data {
         Self { direction: Direction::Result, region, kind: Kind::Unknown, label }
     }
 
+    /// Says on its line that a host function, which may have changed it, ran before it was read.
+    pub fn after_host_function(mut self, is_so: bool) -> Self {
+        self.label.push_str(if is_so { ", after_host_function=true" } else { "" });
+        self
+    }
+
     pub fn write_unread(&self, text: &mut String, why: Unread) {
         self.begin_line(text);
         text.push_str(match why {
             Unread::Overwritten => ", unread=overwritten)\n",
+            Unread::Busy => ", unread=busy)\n",
             Unread::Unfinished => ", unread=unfinished)\n",
             Unread::Inaccessible => ", unread=inaccessible)\n",
             Unread::Conditional => ", unread=conditional)\n",
@@ -100,7 +110,7 @@ impl Recorder {
             data.write_unread(text, Unread::Inaccessible);
             return None;
         }
-        // SAFETY: both ends are readable, and CUDA has taken the region for the host's memory.
+        // SAFETY: it was readable just now, and CUDA has taken the region for the host's memory.
         let rows = || unsafe { data.region.each_row() };
         let digest = Digest::of(rows(), objects);
         data.begin_line(text);
@@ -123,7 +133,7 @@ impl Recorder {
     ) -> io::Result<()> {
         let size = data.region.size();
         let of_inputs = if data.direction == Direction::Input { size } else { 0 };
-        let fits = size <= self.room && of_inputs <= self.room_for_inputs;
+        let fits = 16 + size <= self.room && of_inputs <= self.room_for_inputs;
         let Some(file) = self.file.as_ref().filter(|_| fits && self.kept.insert((hash, size)))
         else {
             return Ok(());
@@ -133,7 +143,7 @@ impl Recorder {
         rows.try_for_each(|row| file.write_all(row))?;
         file.flush()?;
         self.length += 16 + size as u64;
-        self.room -= size;
+        self.room -= 16 + size;
         self.room_for_inputs -= of_inputs;
         Ok(())
     }

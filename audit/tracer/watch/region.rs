@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::memory::Reader;
+use crate::memory;
 
 /// Rows of `width` bytes, `pitch` apart, in slices that are `slice_pitch` apart.
 #[derive(Clone, Copy, PartialEq)]
@@ -66,12 +66,19 @@ impl Region {
         one.start < two.end && two.start < one.end && !(share_pitch && are_side_by_side())
     }
 
+    pub fn covers(&self, other: &Self) -> bool {
+        let (outer, inner) = (self.bounds(), other.bounds());
+        self == other || !self.has_gaps() && outer.start <= inner.start && inner.end <= outer.end
+    }
+
     /// Host memory may be mapped only for the GPU, or have been freed since a copy was queued.
     pub fn is_readable(&self) -> bool {
         let Range { start, end } = self.bounds();
-        let is_one_page = start / 4096 == (end - 1) / 4096;
-        let ends = &[start, end - 1][..if is_one_page { 1 } else { 2 }];
-        ends.iter().all(|at| Reader::CAREFUL.unsigned(*at, 1).is_some())
+        // The gaps between rows may be far larger than the rows, and need not be readable.
+        match self.has_gaps() {
+            true => memory::is_readable(start..start + 1) && memory::is_readable(end - 1..end),
+            false => memory::is_readable(start..end),
+        }
     }
 
     /// # Safety

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write;
 use std::ops::Range;
 
-use super::order::{Queue, Work};
+use super::order::{Ticket, Work};
 use super::recorder::{Data, Direction};
 use super::region::Region;
 use crate::objects::{Allocation, Objects};
@@ -23,8 +23,10 @@ pub struct Shared {
 /// What the last launch that could write an allocation will leave in it.
 pub struct UnreadResult {
     pub call: u64,
-    pub queue: Queue,
-    /// Whether the program may have seen part of it, while other work kept the tracer from reading.
+    pub ticket: Ticket,
+    /// That of the first launch since the allocation was last read.
+    pub oldest: Ticket,
+    /// Whether a wait may have shown the program part of it, while other work could still write.
     pub was_visible: bool,
 }
 

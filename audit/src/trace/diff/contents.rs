@@ -33,7 +33,7 @@ pub fn compare(arrays: [&[u8]; 2], element: Element, tolerance: Option<f64>) -> 
     let tolerance = tolerance.filter(|_| element.rounding().is_some());
     let mut indices = differing(arrays, size).peekable();
     indices.peek()?;
-    let floor = typical_magnitude(arrays[0], element);
+    let floor = typical_magnitude(arrays, element);
     let (length, worst) = (arrays[0].len() / size, Example { error: -1.0, ..Example::default() });
     let mut found =
         Mismatch { element, start: 0, length, count: 0, first: None, worst, positions: 0 };
@@ -77,18 +77,20 @@ pub fn error(a: f64, b: f64, floor: f64) -> f64 {
     }
 }
 
-/// The median magnitude of the finite numbers other than zero, in an even sample of the array.
-/// A sum that cancels to nearly zero keeps the error of its terms, which are of this size.
-fn typical_magnitude(array: &[u8], element: Element) -> f64 {
-    const SAMPLE: usize = 1 << 14;
-    // An odd step meets every part of a vector or a complex number.
-    let step = (array.len() / element.size() / SAMPLE) | 1;
-    let sample = array.chunks_exact(element.size()).step_by(step);
-    let magnitudes = sample.map(|bytes| element.value(bytes).abs());
-    let mut magnitudes = Vec::from_iter(magnitudes.filter(|it| it.is_finite() && *it != 0.0));
+/// The median magnitude of the first numbers that differ. A sum that cancels to nearly zero keeps the
+/// error of its terms, which are of this size. Equal numbers may be mere markers, such as `FLT_MAX`.
+fn typical_magnitude(arrays: [&[u8]; 2], element: Element) -> f64 {
+    const SAMPLE: usize = 1 << 16;
+    let size = element.size();
+    let smaller = |index: usize| {
+        let [a, b] = arrays.map(|array| element.value(&array[index * size..][..size]).abs());
+        a.min(b)
+    };
+    let sample = differing(arrays, size).take(SAMPLE).map(smaller);
+    let mut magnitudes = Vec::from_iter(sample.filter(|magnitude| magnitude.is_finite()));
     match magnitudes.len() {
         0 => 0.0,
-        count => *magnitudes.select_nth_unstable_by((count - 1) / 2, f64::total_cmp).1,
+        count => *magnitudes.select_nth_unstable_by(count / 2, f64::total_cmp).1,
     }
 }
 
@@ -137,7 +139,7 @@ mod tests {
         let tolerance = Some(1e-5);
         assert_eq!(beyond(&[1.0, 2.0, 1e-7], &[1.000001, 2.0, -1e-7], tolerance), 0);
         assert_eq!(beyond(&[1e-9, 2e-9], &[1e-9, 3e-9], tolerance), 1);
-        assert_eq!(beyond(&[f32::MAX, 1.0], &[f32::MAX, 2.0], tolerance), 1);
+        assert_eq!(beyond(&[1e9, 1e9, 1.0], &[1e9, 1e9, 2.0], tolerance), 1);
     }
 
     #[test]

@@ -4,7 +4,7 @@ use super::Trace;
 use super::contents::{self, Mismatch};
 use super::partners::Partners;
 use crate::Result;
-use crate::trace::read::{Data, Element, Pointers, Seen, Stretch, Token, Unread};
+use crate::trace::read::{Data, Element, Pointers, Seen, Stretch, Token, Types, Unread};
 
 pub enum Outcome {
     Same,
@@ -51,6 +51,7 @@ fn is_same_memory(one: &Data, other: &Data, partners: &Partners) -> bool {
 /// What two pieces of data are compared with.
 pub struct Comparer<'a> {
     pub traces: &'a mut [Trace; 2],
+    pub types: &'a Types,
     pub partners: &'a mut Partners,
     pub tolerance: Option<f64>,
     /// That of the call in the first trace.
@@ -79,7 +80,7 @@ impl Comparer<'_> {
             return Ok(Outcome::Same);
         }
         let length = size.unwrap_or(1) as usize;
-        let stretches = self.traces[0].index.types.of(data[0], length, self.line);
+        let stretches = self.types.of(data[0], length, self.line);
         let Some([a, mut b]) = self.kept(hashes, size)? else {
             let is_typed = stretches.iter().any(|it| it.element != Element::Unknown);
             return Ok(Outcome::Differs(Detail { is_typed, mismatches: Vec::new() }));

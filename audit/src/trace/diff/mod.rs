@@ -13,7 +13,7 @@ mod tally;
 mod threads;
 mod walk;
 
-use super::read::{End, Index, Selection, Store, TraceFile};
+use super::read::{End, Index, Selection, Store, TraceFile, Types};
 use crate::Result;
 use crate::stored::Stored;
 
@@ -49,7 +49,8 @@ struct Trace {
 
 /// Whether the traces agree. It is an error if that cannot be told.
 pub fn diff(files: [Stored; 2], leniency: &Leniency) -> Result<bool> {
-    let mut traces = open(files, &leniency.ignore)?;
+    let mut types = Types::default();
+    let mut traces = open(files, &leniency.ignore, &mut types)?;
     for (side, Trace { file, index, .. }) in SIDES.iter().zip(&traces) {
         let end = match &index.end {
             End::Whole(end) => end,
@@ -57,26 +58,41 @@ pub fn diff(files: [Stored; 2], leniency: &Leniency) -> Result<bool> {
         };
         println!("{side}: {}, {} calls, {end}", file.name, index.calls);
     }
-    let findings = walk::walk(&mut traces, leniency)?;
+    let findings = walk::walk(&mut traces, &types, leniency)?;
     let agrees = report::print(&mut traces, &findings, leniency)?;
     match traces.iter().find_map(incompleteness) {
         Some(error) if agrees => Err(error),
+        Some(error) if findings.first().is_some_and(|spot| is_among_threads(&traces, spot)) => {
+            println!(
+                "Without the rest, threads may have been paired wrongly, so this is not certain."
+            );
+            Err(error)
+        }
         _ => Ok(agrees),
     }
 }
 
-fn open(files: [Stored; 2], typed: &[String]) -> Result<[Trace; 2]> {
+/// Whether either program had started a second thread by then.
+fn is_among_threads(traces: &[Trace; 2], spot: walk::Spot) -> bool {
+    traces.iter().zip(spot.positions).any(|(trace, position)| {
+        let second = trace.index.threads.get(1).and_then(|calls| calls.first());
+        second.is_some_and(|second| position.is_none_or(|it| second.line <= it.line))
+    })
+}
+
+/// The types come from the first trace alone, since the calls are equal as far as data is compared.
+fn open(files: [Stored; 2], typed: &[String], types: &mut Types) -> Result<[Trace; 2]> {
     let stores = files.each_ref().map(|stored| Store::beside(&stored.path));
     let [a, b] = files.map(|stored| TraceFile::new(stored.name(), stored.file));
     let (a, b) = (a?, b?);
     let tidy = |name: &String| name.trim().trim_end_matches("()").to_lowercase();
     let ignored = Vec::from_iter(typed.iter().map(tidy));
     let selection = Selection { ignored: &ignored, is_like_format_1: a.format.min(b.format) == 1 };
-    let indexed = |mut file: TraceFile, store: Store| -> Result<Trace> {
-        Ok(Trace { index: Index::new(&mut file, &selection)?, file, store })
+    let indexed = |mut file: TraceFile, store: Store, types: Option<&mut Types>| -> Result<Trace> {
+        Ok(Trace { index: Index::new(&mut file, &selection, types)?, file, store })
     };
     let [store_a, store_b] = stores;
-    let traces = [indexed(a, store_a)?, indexed(b, store_b)?];
+    let traces = [indexed(a, store_a, Some(types))?, indexed(b, store_b, None)?];
 
     let is_known = |name: &String| {
         traces.iter().any(|trace| trace.index.ignored.contains(name))

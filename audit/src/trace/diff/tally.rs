@@ -32,6 +32,7 @@ pub enum Gap {
     Unwatched,
     Unread(Unread),
     OneSided,
+    BeforeHostFunction,
 }
 
 #[derive(Default)]
@@ -108,11 +109,18 @@ impl Gap {
                 return format!("host memory that no traced call allocated, passed by {calls}");
             }
             Self::Unread(Unread::Overwritten) => "was overwritten before a wait made it valid",
+            Self::Unread(Unread::Busy) => "the host may have used while later work could write it",
             Self::Unread(Unread::Unfinished) => "no wait made valid",
             Self::Unread(Unread::Inaccessible) => "the host may not read",
             Self::Unread(Unread::Conditional) => "a conditional node may copy",
             Self::Unread(Unread::Undecoded) => "the tracer could not locate",
             Self::Unread(Unread::Format1) => "format 1 does not record",
+            Self::BeforeHostFunction => {
+                return format!(
+                    "what {} held before a host function ran",
+                    counted(count, "buffer")
+                );
+            }
             Self::OneSided => "only one trace has",
         };
         format!("{} of data that {why}", counted(count, "piece"))

@@ -10,7 +10,7 @@ use super::partners::Partners;
 use super::tally::{Gap, Tally};
 use super::{Leniency, SIDES, Trace, threads};
 use crate::Result;
-use crate::trace::read::{Block, Call, Data, Direction, End, Position, Token, Unread};
+use crate::trace::read::{Block, Call, Data, Direction, End, Position, Token, Types, Unread};
 
 /// Two calls that face each other.
 #[derive(Clone, Copy)]
@@ -56,14 +56,22 @@ pub struct Findings {
     pub tally: Tally,
 }
 
-pub fn walk(traces: &mut [Trace; 2], leniency: &Leniency) -> Result<Findings> {
+impl Findings {
+    /// Where the programs are first seen to differ.
+    pub fn first(&self) -> Option<Spot> {
+        let in_calls = self.first_in_calls.as_ref().map(|difference| difference.spot);
+        self.first_in_data.as_ref().map(|difference| difference.spot).or(in_calls)
+    }
+}
+
+pub fn walk(traces: &mut [Trace; 2], types: &Types, leniency: &Leniency) -> Result<Findings> {
     let pairs = threads::pair(traces)?;
     let formats_differ = traces[0].file.format != traces[1].file.format;
     let mut partners = Partners::default();
     partners.adjoining = traces.each_mut().map(|trace| std::mem::take(&mut trace.index.adjoining));
     partners.kinds_may_differ = formats_differ;
     let rules = Rules { tolerance: None, formats_differ };
-    let mut walk = Walk { traces, leniency, partners, rules, findings: Findings::default() };
+    let mut walk = Walk { traces, types, leniency, partners, rules, findings: Findings::default() };
 
     let mut blocks = [Block::default(), Block::default()];
     let turn = |walk: &Walk, pair: usize, index: usize| {
@@ -96,6 +104,7 @@ struct Turn {
 
 struct Walk<'a> {
     traces: &'a mut [Trace; 2],
+    types: &'a Types,
     leniency: &'a Leniency,
     partners: Partners,
     rules: Rules,
@@ -172,12 +181,16 @@ impl Walk<'_> {
             self.unread(spot, call, data.direction, Unread::Format1);
         } else {
             self.findings.tally.skip(Gap::OneSided, call.called(), spot.line());
+            // A stale pointer in a struct's padding makes the tracer read memory that nothing wrote.
+            if data.direction == Direction::Result && !data.is_unchanged {
+                self.findings.doubts.result_is_unknown();
+            }
         }
     }
 
     fn unread(&mut self, spot: Spot, call: &Call, direction: Direction, why: Unread) {
         self.findings.tally.skip(Gap::Unread(why), call.called(), spot.line());
-        // What overwrote a result is compared in its place.
+        // An overwritten result never reached the program.
         if direction == Direction::Result && why != Unread::Overwritten {
             self.findings.doubts.result_is_unknown();
         }
@@ -193,7 +206,13 @@ impl Walk<'_> {
             return Ok(());
         }
         let (partners, tolerance) = (&mut self.partners, self.leniency.tolerance);
-        let mut comparer = Comparer { traces: self.traces, partners, tolerance, line: spot.line() };
+        let mut comparer = Comparer {
+            traces: self.traces,
+            types: self.types,
+            partners,
+            tolerance,
+            line: spot.line(),
+        };
         match comparer.compare(data)? {
             Outcome::Unread(why) => {
                 self.unread(spot, call, direction, why);
@@ -211,6 +230,9 @@ impl Walk<'_> {
                 }
                 self.agrees(call, direction);
             }
+        }
+        if data[0].is_after_host_function {
+            self.findings.tally.skip(Gap::BeforeHostFunction, call.called(), spot.line());
         }
         match direction {
             _ if is_ignored => {}

@@ -23,6 +23,8 @@ pub struct Data<'a> {
     pub is_pitched: bool,
     /// Whether managed or mapped memory held the same when the tracer last read it.
     pub is_unchanged: bool,
+    /// Whether a host function may have changed it before it was read.
+    pub is_after_host_function: bool,
     pub seen: Seen<'a>,
 }
 
@@ -34,6 +36,7 @@ pub enum Seen<'a> {
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Unread {
     Overwritten,
+    Busy,
     Unfinished,
     Inaccessible,
     Conditional,
@@ -69,7 +72,16 @@ impl Pointers<'_> {
 impl<'a> Data<'a> {
     fn new(direction: Direction, memory: Token<'a>, process: u32, seen: Seen<'a>) -> Self {
         let place = Place::of(memory, process);
-        Self { direction, memory, place, size: None, is_pitched: false, is_unchanged: false, seen }
+        Self {
+            direction,
+            memory,
+            place,
+            size: None,
+            is_pitched: false,
+            is_unchanged: false,
+            is_after_host_function: false,
+            seen,
+        }
     }
 
     pub fn parse(line: &'a str, process: u32) -> Option<Self> {
@@ -91,6 +103,7 @@ impl<'a> Data<'a> {
         data.size = Some(field("size")?.text().parse().ok()?);
         (data.is_pitched, data.is_unchanged) =
             (field("rows").is_some(), field("unchanged").is_some());
+        data.is_after_host_function = field("after_host_function").is_some();
         Some(data)
     }
 
@@ -126,6 +139,7 @@ impl<'a> Data<'a> {
 fn unread(reason: &str) -> Option<Unread> {
     match reason {
         "overwritten" => Some(Unread::Overwritten),
+        "busy" => Some(Unread::Busy),
         "unfinished" => Some(Unread::Unfinished),
         "inaccessible" => Some(Unread::Inaccessible),
         "conditional" => Some(Unread::Conditional),

@@ -17,21 +17,21 @@ pub enum Element {
 }
 
 impl Element {
-    /// What a parameter of this type points to. A vector or a complex number counts as its parts.
-    pub fn behind(parameter: &str) -> Self {
+    /// What a parameter of this type points to, if it says. A vector or a complex number counts as
+    /// its parts.
+    pub fn behind(parameter: &str) -> Option<Self> {
         let parameter = parameter.replace(" const", "").replace(" volatile", "");
         // A pointer to an array is written `float (*) [16]`.
         let array = parameter.split_once(" (*) [").map(|(element, _)| element);
-        let Some(target) = array.or_else(|| parameter.strip_suffix(['*', '&'])) else {
-            return Self::Unknown;
-        };
-        match target.split_once('<') {
+        let target = array.or_else(|| parameter.strip_suffix(['*', '&']));
+        let target = target.filter(|target| *target != "void")?;
+        Some(match target.split_once('<') {
             _ if target.ends_with('*') => Self::Pointer,
             Some((template, part)) if template.ends_with("::complex") => {
                 Self::named(part.trim_end_matches('>'))
             }
             _ => Self::named(target),
-        }
+        })
     }
 
     fn named(name: &str) -> Self {
@@ -149,11 +149,10 @@ fn a_parameter_gives_its_memory_a_type() {
         ("int const (*) [16]", Element::Signed(4)),
         ("float* const*", Element::Pointer),
         ("Pair<float, float>*", Element::Unknown),
-        ("void*", Element::Unknown),
-        ("float", Element::Unknown),
     ] {
-        assert_eq!(Element::behind(parameter), element, "{parameter}");
+        assert_eq!(Element::behind(parameter), Some(element), "{parameter}");
     }
+    assert_eq!(["void const*", "View"].map(Element::behind), [None; 2]);
 }
 
 #[test]

@@ -35,15 +35,18 @@ pub struct Index {
     pub sites: HashMap<u32, Site>,
     /// For an allocation, the ends of others that had the address at which it starts.
     pub adjoining: HashMap<Object, Vec<Place>>,
-    pub types: Types,
     /// Those of the ignored functions that the trace has.
     pub ignored: HashSet<String>,
 }
 
 impl Index {
-    pub fn new(file: &mut TraceFile, selection: &Selection) -> Result<Self> {
+    pub fn new(
+        file: &mut TraceFile,
+        selection: &Selection,
+        types: Option<&mut Types>,
+    ) -> Result<Self> {
         let mut pass =
-            Pass { index: Self::default(), selection, threads: HashMap::new(), process: 1 };
+            Pass { index: Self::default(), selection, types, threads: HashMap::new(), process: 1 };
         let mut line = String::new();
         while let Some(position) = file.append_line(&mut line)? {
             let text = line.trim_end();
@@ -62,6 +65,7 @@ impl Index {
 struct Pass<'a> {
     index: Index,
     selection: &'a Selection<'a>,
+    types: Option<&'a mut Types>,
     threads: HashMap<String, Thread>,
     /// That of the last call.
     process: u32,
@@ -97,7 +101,9 @@ impl Pass<'_> {
     fn call(&mut self, call: &Call, position: Position) {
         self.index.calls += 1;
         self.process = call.process();
-        self.index.types.learn(call, position.line);
+        if let Some(types) = &mut self.types {
+            types.learn(call, position.line);
+        }
         if let Some(name) = self.selection.ignored.iter().find(|name| noise::is_named(call, name)) {
             self.index.ignored.insert(name.clone());
         } else if noise::counts(call, self.selection) {

@@ -21,4 +21,4 @@ pub use place::{Object, Place};
 pub use site::Site;
 pub use store::Store;
 pub use syntax::{Call, Token, Tokens, split_site};
-pub use types::Stretch;
+pub use types::{Stretch, Types};

@@ -9,8 +9,9 @@ use crate::trace::signature;
 #[derive(Default)]
 pub struct Types {
     /// By a kernel's name, what each of its parameters points to.
-    signatures: HashMap<String, Vec<Element>>,
-    /// By each pointer that a kernel got, what it was taken for, in the order of the trace.
+    signatures: HashMap<String, Vec<Option<Element>>>,
+    /// By each pointer that a kernel got, what it was taken for, in the order of the trace. One
+    /// that was only ever passed as `void *` or inside a struct has no uses.
     uses: BTreeMap<Place, Vec<Use>>,
 }
 
@@ -35,13 +36,10 @@ impl Types {
             self.signatures.insert(kernel.into(), types.into_iter().map(Element::behind).collect());
         }
         for (index, place) in pointers(call) {
-            let element = self.signatures[kernel].get(index).copied().unwrap_or(Element::Unknown);
             let uses = self.uses.entry(place).or_default();
-            // Any type says more than none.
-            if element == Element::Unknown && !uses.is_empty() {
-                continue;
-            }
-            uses.pop_if(|last| last.element == Element::Unknown);
+            let Some(&Some(element)) = self.signatures[kernel].get(index) else { continue };
+            // Most pointers keep one type, and there may be millions of them.
+            uses.reserve_exact(usize::from(uses.is_empty()));
             match uses.last_mut().filter(|last| last.element == element) {
                 Some(last) => last.lines.end = line + 1,
                 None => uses.push(Use { element, lines: line..line + 1 }),

@@ -57,7 +57,7 @@ impl<'a> Tracer<'a> {
             format!("cannot load the tracer: {error}\nhelp: save the trace in a folder that programs may run from")
         })?;
         write("cupti", find_cupti()?.as_os_str().as_bytes())?;
-        write("budget", budget.data_budget.to_string().as_bytes())?;
+        write("budget", budget.data_budget.min(largest_file() / 2).to_string().as_bytes())?;
         Ok(Self { output, folder, library })
     }
 
@@ -80,6 +80,14 @@ impl<'a> Tracer<'a> {
             )),
         }
     }
+}
+
+/// The limit of `ulimit -f`. A write beyond it would kill the program.
+fn largest_file() -> u64 {
+    let mut limit = libc::rlimit { rlim_cur: libc::RLIM_INFINITY, rlim_max: 0 };
+    // SAFETY: the output is a live local.
+    unsafe { libc::getrlimit(libc::RLIMIT_FSIZE, &mut limit) };
+    limit.rlim_cur
 }
 
 /// The trace's data would replace the file, which may be the program's input.
