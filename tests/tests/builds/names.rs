@@ -93,7 +93,7 @@ fn of_a_host_and_a_device_template_host_code_means_the_first() {
         __device__ int twice(int x) { return 2 * x; }
         template <class T> T twice(T x) { return 2 * x; }";
     Crate::with_source("true_reason", source).leaves_out(&[
-        ("pick(1, 2)", &["template of host functions"]),
-        ("twice(1.0)", &["template of host functions"]),
+        ("pick(1_i32, 2)", &[r#"add `.instance("pick<i32>")`"#]),
+        ("twice(1_f32)", &[r#"add `.instance("twice<f32>")`"#]),
     ]);
 }
