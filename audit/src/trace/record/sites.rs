@@ -11,7 +11,7 @@ use crate::trace::read::Site;
 /// How the names begin of the functions that lie between the user's code and CUDA: those of a static
 /// runtime, of nvcc's stubs, of NVIDIA's and the languages' libraries, and of cuda-sys.
 const FOREIGN_FUNCTIONS: &str = "libcudart_static_ __cuda __device_stub_ __wrapper__device_stub_ \
-    thrust:: cub:: cuda:: std:: core:: cuda_sys:: cuda_sys_ cudarc:: _start";
+    thrust:: cub:: cuda:: std:: core:: cuda_sys:: cudarc:: _start";
 /// Parts of the paths of such code.
 const FOREIGN_FILES: &str =
     ".cudafe1. /rustc/ /usr/include/ /include/c++/ /thrust/ /cub/ /cuda-sys/src/";
@@ -153,7 +153,12 @@ fn the_code_between_the_user_and_cuda_is_recognised() {
     ] {
         assert!(is_foreign(function), "{function}");
     }
-    for function in ["main", "cudaCheckedCopy(void*)", "std::vector<int> run(std::string)"] {
+    for function in [
+        "main",
+        "cuda_sys_example::main",
+        "cudaCheckedCopy(void*)",
+        "std::vector<int> run(std::string)",
+    ] {
         assert!(!is_foreign(function), "{function}");
     }
     assert_eq!(last_name("void (anonymous namespace)::k<2>(float*)"), "k");
