@@ -25,6 +25,7 @@ mod site;
 mod spool;
 mod state;
 mod thread;
+mod vocabulary;
 mod watch;
 
 #[allow(dead_code, unused_imports, nonstandard_style, clippy::all)]

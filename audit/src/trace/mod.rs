@@ -9,6 +9,8 @@ mod read;
 mod record;
 #[path = "../../tracer/signature.rs"]
 mod signature;
+#[path = "../../tracer/vocabulary.rs"]
+mod vocabulary;
 
 use std::path::{Path, PathBuf};
 
@@ -19,9 +21,6 @@ pub use record::{compare, trace};
 pub const MAGIC: &str = "cuda-sys trace ";
 /// The format that this audit writes. It reads all earlier ones too.
 const FORMAT: u32 = 2;
-/// Starts a data file. It reads as a piece of no bytes, so that two files can be joined.
-#[cfg(has_tracer)]
-const DATA_MAGIC: &[u8; 16] = b"cuda-sys\0\0\0\0\0\0\0\0";
 /// Starts the note that says why a trace has no end.
 const STOPPED: &str = "# The tracer stopped: ";
 

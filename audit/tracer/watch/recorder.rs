@@ -10,12 +10,8 @@ use super::digest::Digest;
 use super::region::Region;
 use crate::driver;
 use crate::objects::{Kind, Objects};
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum Direction {
-    Input,
-    Result,
-}
+use crate::vocabulary::DATA_MAGIC;
+pub use crate::vocabulary::{Direction, Unread};
 
 /// Some of the host's memory, which the GPU reads or writes.
 #[derive(Clone)]
@@ -25,19 +21,6 @@ pub struct Data {
     pub kind: Kind,
     /// The fields of its line that say where kernels find it.
     pub label: String,
-}
-
-/// Why data has no hash.
-#[derive(Clone, Copy)]
-pub enum Unread {
-    /// A later copy replaced it before the program could see it.
-    Overwritten,
-    /// The program may have seen it, but only while other work could write the same memory.
-    Busy,
-    Unfinished,
-    Inaccessible,
-    Conditional,
-    Undecoded,
 }
 
 impl Data {
@@ -55,18 +38,11 @@ impl Data {
 
     pub fn write_unread(&self, text: &mut String, why: Unread) {
         self.begin_line(text);
-        text.push_str(match why {
-            Unread::Overwritten => ", unread=overwritten)\n",
-            Unread::Busy => ", unread=busy)\n",
-            Unread::Unfinished => ", unread=unfinished)\n",
-            Unread::Inaccessible => ", unread=inaccessible)\n",
-            Unread::Conditional => ", unread=conditional)\n",
-            Unread::Undecoded => ", unread=undecoded)\n",
-        });
+        text.extend([", unread=", why.word(), ")\n"]);
     }
 
     fn begin_line(&self, text: &mut String) {
-        let word = if self.direction == Direction::Input { "input" } else { "result" };
+        let word = self.direction.word();
         let _ = write!(text, "  {word}({}, size={}", self.label, self.region.size());
     }
 }
@@ -85,12 +61,11 @@ pub struct Recorder {
 
 impl Recorder {
     pub fn new(path: &Path, budget: usize) -> io::Result<Self> {
-        // `audit` knows a data file by this piece, which has a name for its hash and no bytes.
         let mut file = File::create(path)?;
-        file.write_all([*b"cuda-sys", [0; 8]].as_flattened())?;
+        file.write_all(DATA_MAGIC)?;
         Ok(Self {
             file: Some(file),
-            length: 16,
+            length: DATA_MAGIC.len() as u64,
             room: budget,
             room_for_inputs: budget / 2,
             ..Self::default()

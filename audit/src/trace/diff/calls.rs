@@ -184,14 +184,13 @@ pub fn explain(calls: [&Call; 2], difference: Difference, partners: &Partners) -
 
 fn describe(token: Option<Token>, call: &Call, side: usize, partners: &Partners) -> String {
     match token {
-        Some(token @ Token::Object(name, offset)) => {
+        Some(token @ Token::Object(name, _)) => {
             let object = Place::of(token, call.process()).map(|place| place.object);
             let partner = object.and_then(|object| partners.of(side, object));
             let renamed = partner.filter(|it| Some(it.number) != object.map(|own| own.number));
             let (kind, other) = (name.trim_end_matches(char::is_numeric), SIDES[1 - side]);
             let alias = renamed.map(|partner| format!(" ({other}'s {kind}{})", partner.number));
-            let plus = if offset.is_empty() { "" } else { "+" };
-            format!("{name}{plus}{offset}{}", alias.unwrap_or_default())
+            token.whole() + &alias.unwrap_or_default()
         }
         Some(Token::Value(text)) => text.to_owned(),
         Some(Token::Open(_)) => "present".to_owned(),

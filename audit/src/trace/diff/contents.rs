@@ -33,14 +33,14 @@ pub fn compare(arrays: [&[u8]; 2], element: Element, tolerance: Option<f64>) -> 
     let tolerance = tolerance.filter(|_| element.rounding().is_some());
     let mut indices = differing(arrays, size).peekable();
     indices.peek()?;
-    let floor = typical_magnitude(arrays, element);
+    let floor = element.rounding().map(|_| typical_magnitude(arrays, element));
     let (length, worst) = (arrays[0].len() / size, Example { error: -1.0, ..Example::default() });
     let mut found =
         Mismatch { element, start: 0, length, count: 0, first: None, worst, positions: 0 };
     for index in indices {
         let [a, b] = arrays.map(|array| &array[index * size..][..size]);
-        let error = match element.rounding() {
-            Some(_) => error(element.value(a), element.value(b), floor),
+        let error = match floor {
+            Some(floor) => error(element.value(a), element.value(b), floor),
             None => element.integer(a).abs_diff(element.integer(b)) as f64,
         };
         let example = || Example { index, error, bytes: [a.to_vec(), b.to_vec()] };

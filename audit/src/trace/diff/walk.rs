@@ -10,7 +10,7 @@ use super::partners::Partners;
 use super::tally::{Gap, Tally};
 use super::{Leniency, SIDES, Trace, threads};
 use crate::Result;
-use crate::trace::read::{Block, Call, Data, Direction, End, Position, Token, Types, Unread};
+use crate::trace::read::{Block, Call, Data, Direction, End, Position, Types, Unread};
 
 /// Two calls that face each other.
 #[derive(Clone, Copy)]
@@ -249,10 +249,7 @@ impl Walk<'_> {
     }
 
     fn differs(&mut self, spot: Spot, call: &Call, data: &Data, detail: Detail) {
-        let memory = match data.memory {
-            Token::Object(name, offset) if !offset.is_empty() => format!("{name}+{offset}"),
-            other => other.text().to_owned(),
-        };
+        let memory = data.memory.whole();
         let difference = DataDifference { spot, direction: data.direction, memory, detail };
         let (findings, Detail { is_typed, mismatches }) = (&mut self.findings, &difference.detail);
         match data.direction {

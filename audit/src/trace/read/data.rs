@@ -2,15 +2,7 @@
 
 use std::ops::Range;
 
-use super::{Call, Place, Token, Tokens};
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum Direction {
-    /// From the host to the GPU.
-    Input,
-    /// From the GPU to the host.
-    Result,
-}
+use super::{Call, Direction, Place, Token, Tokens, Unread};
 
 pub struct Data<'a> {
     pub direction: Direction,
@@ -33,19 +25,7 @@ pub enum Seen<'a> {
     Unread(Unread),
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Unread {
-    Overwritten,
-    Busy,
-    Unfinished,
-    Inaccessible,
-    Conditional,
-    Undecoded,
-    Format1,
-}
-
 /// The words of the data that may be pointers, since they equal an address in an allocation.
-#[derive(Default)]
 pub struct Pointers<'a> {
     /// The hash of the data with each such word replaced by its offset.
     pub offsets: &'a str,
@@ -85,9 +65,9 @@ impl<'a> Data<'a> {
     }
 
     pub fn parse(line: &'a str, process: u32) -> Option<Self> {
-        let input = Tokens::of_line(line, "input").map(|tokens| (Direction::Input, tokens));
-        let (direction, tokens) =
-            input.or_else(|| Some((Direction::Result, Tokens::of_line(line, "result")?)))?;
+        let opened =
+            |direction: Direction| Some(direction).zip(Tokens::of_line(line, direction.word()));
+        let (direction, tokens) = opened(Direction::Input).or_else(|| opened(Direction::Result))?;
         let field = |wanted: &str| {
             let mut fields = tokens.clone().fields().take_while(|(name, _)| *name != "pointers");
             fields.find(|(name, _)| *name == wanted).map(|(_, value)| value)
@@ -96,7 +76,7 @@ impl<'a> Data<'a> {
             Some(hash) => {
                 Seen::Read { hash: hash.text(), pointers: pointers(tokens.clone(), process) }
             }
-            None => Seen::Unread(unread(field("unread")?.text())?),
+            None => Seen::Unread(Unread::parse(field("unread")?.text())?),
         };
         let mut data = Self::new(direction, field("memory")?, process, seen);
         data.memory = field("variable").unwrap_or(data.memory);
@@ -133,18 +113,6 @@ impl<'a> Data<'a> {
             (false, _) if call.hash.is_none() => None,
             _ => Some(Self::new(Direction::Input, to, call.process(), seen)),
         }
-    }
-}
-
-fn unread(reason: &str) -> Option<Unread> {
-    match reason {
-        "overwritten" => Some(Unread::Overwritten),
-        "busy" => Some(Unread::Busy),
-        "unfinished" => Some(Unread::Unfinished),
-        "inaccessible" => Some(Unread::Inaccessible),
-        "conditional" => Some(Unread::Conditional),
-        "undecoded" => Some(Unread::Undecoded),
-        _ => None,
     }
 }
 

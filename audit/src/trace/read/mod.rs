@@ -13,7 +13,7 @@ mod syntax;
 mod types;
 
 pub use block::Block;
-pub use data::{Data, Direction, Pointers, Seen, Unread};
+pub use data::{Data, Pointers, Seen};
 pub use element::Element;
 pub use file::{Position, TraceFile};
 pub use index::{End, Index, Selection};
@@ -22,3 +22,5 @@ pub use site::Site;
 pub use store::Store;
 pub use syntax::{Call, Token, Tokens, split_site};
 pub use types::{Stretch, Types};
+
+pub use super::vocabulary::{Direction, Unread};

@@ -127,6 +127,14 @@ impl<'a> Token<'a> {
         }
     }
 
+    /// A value, or an object with its offset, as the trace has it.
+    pub fn whole(self) -> String {
+        match self {
+            Self::Object(name, offset) if !offset.is_empty() => format!("{name}+{offset}"),
+            other => other.text().to_owned(),
+        }
+    }
+
     /// Whether it names a list of a kernel's arguments.
     pub fn starts_kernel_arguments(self) -> bool {
         matches!(self, Self::Name("args" | "kernelParams" | "extra"))

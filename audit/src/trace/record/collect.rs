@@ -18,7 +18,8 @@ use std::process::ExitStatus;
 use super::hints::Hints;
 use super::sites::{Frame, Sites};
 use crate::trace::read::{Call, split_site};
-use crate::trace::{DATA_MAGIC, FORMAT, MAGIC, STOPPED, data_file};
+use crate::trace::vocabulary::DATA_MAGIC;
+use crate::trace::{FORMAT, MAGIC, STOPPED, data_file};
 
 #[derive(Default)]
 pub struct Summary {

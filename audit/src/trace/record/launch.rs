@@ -13,7 +13,8 @@ use super::input::Input;
 use super::{collect, signals};
 use crate::Result;
 use crate::lists::{CUPTI, TRACER};
-use crate::trace::{Budget, DATA_MAGIC, data_file};
+use crate::trace::vocabulary::DATA_MAGIC;
+use crate::trace::{Budget, data_file};
 
 const INJECTION: &str = "CUDA_INJECTION64_PATH";
 
