@@ -3,9 +3,9 @@
 use std::cmp::Reverse;
 use std::ffi::{CStr, OsStr, c_int};
 use std::prelude::rust_2024::*;
-use std::process::exit;
-use std::{eprintln, println};
+use std::{format, println};
 
+use super::exit_with;
 use crate::{__checkCudaErrors as check, *};
 
 /// Chooses a GPU, makes it the calling thread's current device, prints its name and returns its number.
@@ -17,21 +17,27 @@ use crate::{__checkCudaErrors as check, *};
 /// `args` is the command line. If it has `--device=N`, `-device=N` or `--device N`, that GPU is chosen.
 /// Otherwise it is the usable one with the most cores times clock rate. Other arguments are ignored.
 ///
-/// On failure this prints the cause and exits: with code 2 if `N` is not a number of 0 or more, and with 1
-/// if there is no such GPU or none can be used.
+/// On failure this prints the caller's file and line with the cause, and exits: with code 2 if `N` is not
+/// a number of 0 or more, and with 1 if there is no such GPU or none can be used.
+#[track_caller]
 pub fn findCudaDevice(args: impl IntoIterator<Item = impl AsRef<OsStr>>) -> c_int {
-    let requested = requested(args).unwrap_or_else(|value| {
-        eprintln!("error: --device takes a GPU's number, 0 or more, not {value:?}");
-        exit(2)
-    });
+    let mut device = match requested(args) {
+        Ok(device) => device,
+        Err(value) => {
+            exit_with(2, &format!("--device takes a GPU's number, 0 or more, not {value:?}"))
+        }
+    };
     let (mut count, mut props) = (0, cudaDeviceProp::default());
     // SAFETY, for both blocks: the outputs are live locals.
     unsafe { check!(cudaGetDeviceCount(&mut count)) };
-    let Some(device) = requested.or_else(|| fastest(count, attribute)) else {
-        eprintln!(
-            "No GPU is usable: each is in prohibited compute mode, which `nvidia-smi -q` shows and an administrator can lift."
-        );
-        exit(1)
+    if device.is_none() {
+        device = fastest(&usable_cards(count));
+    }
+    let Some(device) = device else {
+        exit_with(
+            1,
+            "no GPU is usable: each is in prohibited compute mode, which `nvidia-smi -q` shows and an administrator can lift",
+        )
     };
     unsafe {
         check!(cudaSetDevice(device));
@@ -66,6 +72,7 @@ fn name(props: &cudaDeviceProp) -> String {
     CStr::from_bytes_until_nul(&bytes).unwrap_or_default().to_string_lossy().into_owned()
 }
 
+#[track_caller]
 fn attribute(which: cudaDeviceAttr, device: c_int) -> c_int {
     let mut value = 0;
     // SAFETY: the output is a live local.
@@ -73,47 +80,53 @@ fn attribute(which: cudaDeviceAttr, device: c_int) -> c_int {
     value
 }
 
-/// The first device with the most cores times clock rate. These are attributes because CUDA 13
-/// took the clock rate and the compute mode out of `cudaDeviceProp`.
-fn fastest(count: c_int, attribute: impl Fn(cudaDeviceAttr, c_int) -> c_int) -> Option<c_int> {
-    (0..count)
-        .filter(|&device| {
-            attribute(cudaDevAttrComputeMode, device) != cudaComputeModeProhibited.0 as c_int
-        })
-        .min_by_key(|&device| {
-            let major = attribute(cudaDevAttrComputeCapabilityMajor, device);
-            let minor = attribute(cudaDevAttrComputeCapabilityMinor, device);
-            let multiprocessors = i64::from(attribute(cudaDevAttrMultiProcessorCount, device));
-            let kilohertz = i64::from(attribute(cudaDevAttrClockRate, device));
-            Reverse(coresPerMultiprocessor(major, minor) * multiprocessors * kilohertz)
-        })
+/// What decides a GPU's speed.
+struct Card {
+    device: c_int,
+    major: c_int,
+    minor: c_int,
+    multiprocessors: c_int,
+    kilohertz: c_int,
 }
 
-fn coresPerMultiprocessor(major: c_int, minor: c_int) -> i64 {
-    match (major, minor) {
-        (6, 0) | (7, _) | (8, 0) => 64,
-        _ => 128,
+/// This asks for attributes, because CUDA 13 took the clock rate and the compute mode out of
+/// `cudaDeviceProp`.
+#[track_caller]
+fn usable_cards(count: c_int) -> Vec<Card> {
+    let mut cards = Vec::new();
+    for device in 0..count {
+        if attribute(cudaDevAttrComputeMode, device) != cudaComputeModeProhibited.0 as c_int {
+            cards.push(Card {
+                device,
+                major: attribute(cudaDevAttrComputeCapabilityMajor, device),
+                minor: attribute(cudaDevAttrComputeCapabilityMinor, device),
+                multiprocessors: attribute(cudaDevAttrMultiProcessorCount, device),
+                kilohertz: attribute(cudaDevAttrClockRate, device),
+            });
+        }
     }
+    cards
+}
+
+/// The first device with the most cores times clock rate.
+fn fastest(cards: &[Card]) -> Option<c_int> {
+    let speed = |card: &Card| {
+        let cores_each = match (card.major, card.minor) {
+            (6, 0) | (7, _) | (8, 0) => 64,
+            _ => 128,
+        };
+        cores_each * i64::from(card.multiprocessors) * i64::from(card.kilohertz)
+    };
+    Some(cards.iter().min_by_key(|card| Reverse(speed(card)))?.device)
 }
 
 #[test]
-fn the_fastest_usable_device_is_chosen() {
-    // Compute mode, major, minor, multiprocessors, kHz.
-    let (a100, rtx3090, prohibited) =
-        ([0, 8, 0, 108, 1_410_000], [0, 8, 6, 82, 1_695_000], [2, 9, 0, 132, 1_980_000]);
-    let choose = |cards: &[[c_int; 5]]| {
-        fastest(cards.len() as c_int, |which, device| {
-            cards[device as usize][match which {
-                cudaDevAttrComputeMode => 0,
-                cudaDevAttrComputeCapabilityMajor => 1,
-                cudaDevAttrComputeCapabilityMinor => 2,
-                cudaDevAttrMultiProcessorCount => 3,
-                _ => 4,
-            }]
-        })
-    };
-    assert_eq!(choose(&[a100, prohibited, rtx3090, rtx3090]), Some(2));
-    assert_eq!(choose(&[prohibited]), None);
+fn the_first_of_the_fastest_devices_is_chosen() {
+    let a100 = Card { device: 0, major: 8, minor: 0, multiprocessors: 108, kilohertz: 1_410_000 };
+    let rtx3090 =
+        |device| Card { device, major: 8, minor: 6, multiprocessors: 82, kilohertz: 1_695_000 };
+    assert_eq!(fastest(&[a100, rtx3090(2), rtx3090(3)]), Some(2));
+    assert_eq!(fastest(&[]), None);
 }
 
 #[test]

@@ -18,8 +18,10 @@
 mod device;
 mod remedies;
 
+use std::io::{self, Write};
 use std::panic::Location;
 use std::prelude::rust_2024::*;
+use std::{format, process, vec};
 
 pub use device::findCudaDevice;
 
@@ -47,24 +49,32 @@ pub trait Status: Code {
     #[track_caller]
     fn __check(self, call: &str) {
         if self.code() != 0 {
-            let (place, call) =
-                (Location::caller(), call.split_whitespace().collect::<Vec<_>>().join(" "));
-            std::eprintln!(
-                "{}:{}: {call} failed with {self:?} ({})",
-                place.file(),
-                place.line(),
-                self.code()
-            );
-            // Another library's call may have failed without the driver, whose log is then stale.
-            let is_drivers = std::format!("{self:?}").starts_with("CUDA_ERROR_");
-            let is_logged = is_drivers || self.of_runtime().is_some();
-            let log = is_logged.then(remedies::drivers_reason).flatten();
-            log.into_iter()
-                .chain(self.of_runtime().and_then(remedies::remedy))
-                .for_each(|line| std::eprintln!("{line}"));
-            std::process::exit(1)
+            fail(self, call);
         }
     }
+}
+
+#[cold]
+#[track_caller]
+fn fail(status: impl Code, call: &str) -> ! {
+    let call = Vec::from_iter(call.split_whitespace()).join(" ");
+    let mut lines = vec![format!("{call} failed with {status:?} ({})", status.code())];
+    // Another library's call may have failed without the driver, whose log is then stale.
+    let is_drivers = format!("{status:?}").starts_with("CUDA_ERROR_");
+    if is_drivers || status.of_runtime().is_some() {
+        lines.extend(remedies::drivers_reason());
+    }
+    lines.extend(status.of_runtime().and_then(remedies::remedy));
+    exit_with(1, &lines.join("\n"))
+}
+
+/// Prints the caller's file and line with the message, and ends the program.
+#[track_caller]
+fn exit_with(code: i32, message: &str) -> ! {
+    let place = Location::caller();
+    // The test harness holds back what `eprintln!` prints until the test ends, which it never does.
+    let _ = writeln!(io::stderr(), "{}:{}: {message}", place.file(), place.line());
+    process::exit(code)
 }
 
 impl<T: Code> Status for T {}
@@ -80,8 +90,8 @@ impl<T: Code> Status for T {}
 ///
 /// It takes any expression that gives a [`Status`](crate::helper_cuda::Status). Unless that is success, it
 /// prints the file, the line, the call's text and the status to stderr, and exits with code 1. No
-/// destructors run. For the runtime and the driver API, it also prints the driver's own reason and a
-/// remedy, where there are any.
+/// destructors run, and in a `#[test]` the other tests end too. For the runtime and the driver API, it
+/// also prints the driver's own reason and a remedy, where there are any.
 ///
 /// The macro is not unsafe itself, so an unsafe call in it still needs an `unsafe` block.
 #[doc(hidden)]
