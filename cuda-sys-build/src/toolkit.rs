@@ -2,16 +2,14 @@
 
 use std::env;
 use std::path::PathBuf;
-use std::process::Command;
 
 use crate::error::{Error, Result};
 use crate::system;
 
 pub struct Toolkit {
     pub root: PathBuf,
-    nvcc: Option<PathBuf>,
-    /// The cause and the remedy, if nvcc is for another processor.
-    foreign: Option<(String, String)>,
+    /// Its path, or why the toolkit cannot compile kernels.
+    pub nvcc: Result<PathBuf>,
     /// Major and minor.
     pub version: (u32, u32),
     pub include: Vec<PathBuf>,
@@ -30,8 +28,10 @@ impl Toolkit {
             let version: u32 = read("VERSION")?.parse().ok()?;
             Some(Self {
                 root: read("ROOT")?.into(),
-                nvcc: read("NVCC").map(PathBuf::from),
-                foreign: read("PRIVATE_FOREIGN_NVCC").zip(read("PRIVATE_FOREIGN_HELP")),
+                nvcc: match read("NVCC_PROBLEM") {
+                    Some(problem) => Err(Error::new(problem, read("NVCC_HELP")?)),
+                    None => Ok(read("NVCC")?.into()),
+                },
                 version: (version / 1000, version % 1000 / 10),
                 include: env::split_paths(&read("INCLUDE")?).collect(),
                 lib_dir: read("LIB_DIR")?.into(),
@@ -45,25 +45,6 @@ impl Toolkit {
                 "add cuda-sys to this crate's [dependencies] (not [build-dependencies]), from the same place as cuda-sys-build",
             )
         })
-    }
-
-    pub fn nvcc(&self) -> Result<PathBuf> {
-        // An emulator may be registered to run it.
-        if let (Some(nvcc), Some((cause, help))) = (&self.nvcc, &self.foreign)
-            && !Command::new(nvcc).arg("--version").output().is_ok_and(|run| run.status.success())
-        {
-            return Err(Error::new(cause, help));
-        }
-        let (major, minor) = self.version;
-        let problem = match &self.nvcc {
-            Some(nvcc) if major >= 12 => return Ok(nvcc.clone()),
-            Some(_) => "is too old to compile kernels",
-            None => "has no bin/nvcc",
-        };
-        Err(Error::new(
-            format!("the CUDA {major}.{minor} toolkit at {} {problem}", self.root.display()),
-            "set CUDA_PATH to a whole toolkit, 12.0 or later (pip's wheels have nvcc from 13.0 on)",
-        ))
     }
 
     pub fn print_cfgs(&self) {

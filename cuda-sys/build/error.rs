@@ -6,8 +6,8 @@ pub type Result<T> = std::result::Result<T, Error>;
 
 #[derive(Debug)]
 pub struct Error {
-    cause: String,
-    help: String,
+    pub cause: String,
+    pub help: String,
 }
 
 impl Error {

@@ -5,9 +5,9 @@
 //! 3. `headers` scans the headers' text, and `clang` runs bindgen on them, with the probes by which
 //!    `macros` learns what each macro means.
 //! 4. `render` turns bindgen's items into the crate's source. `docs` converts NVIDIA's comments,
-//!    `claims` adds the audit's, and `pretty` lays the text out.
+//!    `additions` adds this crate's own, and `pretty` lays the text out.
 
-mod claims;
+mod additions;
 mod clang;
 mod docs;
 mod error;
@@ -108,18 +108,16 @@ fn publish(toolkit: &Toolkit, target: &str) -> Result<()> {
     println!("cargo::metadata=include={}", include.display());
     println!("cargo::metadata=lib_dir={}", toolkit.lib_dir.display());
     println!("cargo::metadata=version={}", toolkit.version);
-    let host = env::consts::ARCH;
     if let Some(nvcc) = &toolkit.nvcc {
         println!("cargo::metadata=nvcc={}", nvcc.display());
-        // For cuda-sys-build alone, should nvcc not start. A crate without kernels does not mind.
-        if let Some(found) = processor::of(nvcc).filter(|found| !found.starts_with(host)) {
-            let cause = format!("{} is for {found}, but this machine is {host}", nvcc.display());
-            println!("cargo::metadata=private_foreign_nvcc={cause}");
-            println!("cargo::metadata=private_foreign_help={}", processor::help(target));
-        }
+    }
+    // Only a crate with kernels minds this, so it is that crate's build script that fails.
+    if let Err(problem) = toolkit.check_nvcc(target) {
+        println!("cargo::metadata=nvcc_problem={}", problem.cause);
+        println!("cargo::metadata=nvcc_help={}", problem.help);
     }
     // For this package's own tests and `scripts/bundle`, which get no `DEP_` variables.
-    if !target.starts_with(host) {
+    if !target.starts_with(env::consts::ARCH) {
         println!("cargo::rustc-env=CROSS_TARGET={target}");
     }
     println!("cargo::rustc-env=TOOLKIT_VERSION={}", toolkit.version);

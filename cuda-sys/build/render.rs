@@ -5,9 +5,10 @@ use std::collections::BTreeMap;
 use syn::visit_mut::VisitMut;
 use syn::{Field, Fields, ForeignItemFn, Item, ItemConst, ItemStruct, LitStr, parse_quote};
 
+use crate::additions;
 use crate::docs::Docs;
 use crate::headers::Headers;
-use crate::items;
+use crate::items::{self, Enumerator};
 use crate::macros::{self, Meaning};
 use crate::pretty::{self, ListCall};
 
@@ -38,6 +39,7 @@ pub fn render(mut root: Vec<Item>, mut per_thread: Vec<Item>, headers: &Headers)
 
 fn render_root(root: Vec<Item>, macros: &Macros, headers: &Headers, docs: &Docs) -> String {
     let enumerators = items::enumerators(&root);
+    let plain_types = items::plain_types(&root);
     let functions: Vec<String> = root.iter().filter_map(items::function).map(symbol).collect();
     let mut parts = Vec::new();
     for item in root {
@@ -47,9 +49,13 @@ fn render_root(root: Vec<Item>, macros: &Macros, headers: &Headers, docs: &Docs)
         }
         match item {
             Item::Struct(item) if matches!(item.fields, Fields::Unnamed(_)) => {
-                parts.extend(enumeration(item, &enumerators));
+                let values = enumerators.get(&item.ident.to_string());
+                parts.extend(enumeration(item, values.map_or(&[], Vec::as_slice)));
             }
-            Item::Struct(item) => parts.extend(structure(item, headers)),
+            Item::Struct(item) => {
+                let is_plain = plain_types.contains(&item.ident.to_string());
+                parts.extend(structure(item, is_plain, headers));
+            }
             Item::Union(item) => {
                 let default = zeroed_default(&item.ident.to_string());
                 parts.extend([pretty::item(Item::Union(item)), default]);
@@ -118,8 +124,9 @@ fn declarations(
     {
         function.attrs.push(pretty::doc(&docs.markdown(comment)));
     }
-    if let Some(claims) = names.iter().find_map(|name| crate::claims::section(name)) {
-        function.attrs.push(pretty::doc(&claims));
+    if let Some(text) = names.iter().map(|name| additions::of_item(name)).find(|it| !it.is_empty())
+    {
+        function.attrs.push(pretty::doc(&text));
     }
     if names.iter().any(|name| headers.deprecated.contains(name)) {
         function.attrs.push(parse_quote!(#[deprecated]));
@@ -149,8 +156,9 @@ fn constant(name: &str, ty: &str, value: &str, doc: &str) -> String {
 }
 
 /// The struct that bindgen has made of an enum, and the `c_enum!` that implements its traits.
-fn enumeration(mut item: ItemStruct, enumerators: &BTreeMap<String, Vec<String>>) -> [String; 2] {
+fn enumeration(mut item: ItemStruct, enumerators: &[Enumerator]) -> [String; 2] {
     let name = item.ident.to_string();
+    item.attrs.push(pretty::doc(&additions::of_enum(enumerators)));
     item.attrs.retain(|attribute| !attribute.path().is_ident("derive"));
     item.attrs.push(parse_quote!(#[derive(Copy, Clone, Default, PartialEq, Eq, Hash)]));
     if name == "cudaError" {
@@ -158,16 +166,21 @@ fn enumeration(mut item: ItemStruct, enumerators: &BTreeMap<String, Vec<String>>
     }
     let call = ListCall {
         open: format!("c_enum!({name}: ["),
-        entries: enumerators.get(&name).cloned().unwrap_or_default(),
+        entries: enumerators.iter().map(|enumerator| enumerator.name.clone()).collect(),
         close: "]);".to_owned(),
     };
     [pretty::item(Item::Struct(item)), call.text()]
 }
 
-/// A struct, with its `Default` and its `make_` function if it has them.
-fn structure(item: ItemStruct, headers: &Headers) -> Vec<String> {
+/// A struct, with its `Default` and its `make_` function if it has them. One that `is_plain` holds
+/// only numbers, and can be compared.
+fn structure(mut item: ItemStruct, is_plain: bool, headers: &Headers) -> Vec<String> {
     let name = item.ident.to_string();
     let is_opaque = item.fields.iter().any(|field| field_name(field) == "_unused");
+    item.attrs.push(pretty::doc(&additions::of_item(&name)));
+    if is_plain && !is_opaque {
+        item.attrs.push(parse_quote!(#[derive(PartialEq)]));
+    }
     let default = (!is_opaque && name != "dim3").then(|| zeroed_default(&name));
     let constructor = headers.constructors.contains(&name).then(|| constructor(&item));
     [pretty::item(Item::Struct(item))].into_iter().chain(default).chain(constructor).collect()

@@ -1,8 +1,9 @@
 //! The shapes that a toolkit has on disk, and whether its parts belong together.
 
 use std::cmp::Reverse;
-use std::fs;
 use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::{env, fs};
 
 use crate::error::{self, Error, Result};
 use crate::processor;
@@ -67,6 +68,30 @@ impl Toolkit {
 
     pub fn compiles_kernels(&self) -> bool {
         self.nvcc.is_some() && self.version >= 12000
+    }
+
+    /// Fails if the toolkit cannot compile kernels on this machine.
+    pub fn check_nvcc(&self, target: &str) -> Result<()> {
+        let host = env::consts::ARCH;
+        // An emulator may be registered to run a program for another processor.
+        if let Some(nvcc) = &self.nvcc
+            && let Some(found) = processor::of(nvcc)
+            && !found.starts_with(host)
+            && !Command::new(nvcc).arg("--version").output().is_ok_and(|run| run.status.success())
+        {
+            let cause = format!("{} is for {found}, but this machine is {host}", nvcc.display());
+            return Err(Error::new(cause, processor::help(target)));
+        }
+        if self.compiles_kernels() {
+            return Ok(());
+        }
+        let (major, minor) = (self.version / 1000, self.version % 1000 / 10);
+        let problem =
+            if self.nvcc.is_some() { "is too old to compile kernels" } else { "has no bin/nvcc" };
+        Err(Error::new(
+            format!("the CUDA {major}.{minor} toolkit at {} {problem}", self.root.display()),
+            "set CUDA_PATH to a whole toolkit, 12.0 or later (pip's wheels have nvcc from 13.0 on)",
+        ))
     }
 
     fn check_processor(&self, target: &str) -> Result<()> {

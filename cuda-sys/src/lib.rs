@@ -1,6 +1,6 @@
 //! Raw bindings to the CUDA runtime API, generated from the `cuda_runtime.h` of the toolkit that
 //! this crate was built with. The documentation of each generated item comes from that toolkit's
-//! headers too.
+//! headers too, and a note or a section that this crate adds says so.
 //!
 //! Names, argument order, layouts and symbols are C's, and one Rust call is one C call.
 //!
@@ -40,6 +40,7 @@
 //! - An enum is a struct around its integer, which is `.0`, and its enumerators are global constants.
 //!   So a value from a newer driver, which a Rust `enum` could not hold, does no harm.
 //! - A struct's `Default` is C's `= {0}`, except that [`dim3`] defaults to 1, 1, 1.
+//! - A struct that holds only numbers, such as [`dim3`] or [`float4`], has `==`, which compares its fields.
 //! - Macros for attributes, such as `CUDARTAPI`, and macros for initialisers are left out.
 //!
 //! # What C++ gets from nvcc and from inline code

@@ -82,3 +82,16 @@ fn a_status_is_an_error_and_flags_can_be_tested() {
     flags &= cudaGraphDebugDotFlagsKernelNodeParams;
     assert_eq!(flags.0, 0);
 }
+
+#[test]
+fn structs_of_plain_numbers_are_compared_by_their_fields() {
+    assert_eq!(dim3::from((7, 8)), dim3 { x: 7, y: 8, z: 1 });
+    assert_ne!(make_int4(1, 2, 3, 4), make_int4(1, 2, 3, 5));
+    assert_eq!(make_float2(0.0, 1.0), make_float2(-0.0, 1.0));
+    assert_ne!(make_double1(f64::NAN), make_double1(f64::NAN));
+    assert_ne!(make_cudaExtent(1, 2, 3), cudaExtent::default());
+    // These hold an enum, an array and another struct.
+    assert_ne!(cudaCreateChannelDescOf::<f32>(), cudaChannelFormatDesc::default());
+    assert_ne!(cudaDeviceProp { maxGridSize: [0, 0, 1], ..Default::default() }, Default::default());
+    assert_eq!(cudaArraySparseProperties::default(), Default::default());
+}

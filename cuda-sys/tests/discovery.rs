@@ -280,3 +280,17 @@ fn a_newer_toolkit_is_used_and_stubs_never_are() {
         machine.file("t/lib64/libcudart.so.15", "").find(X86, &[("CUDA_PATH", "@/t")]).unwrap();
     assert_eq!((found.version, found.lib_dir), (15020, machine.path("t/lib64")));
 }
+
+#[test]
+fn a_toolkit_that_cannot_compile_kernels_says_why() {
+    let machine = Machine::new();
+    let check = || machine.find(X86, &[("CUDA_PATH", "@/t")]).unwrap().check_nvcc(X86);
+    machine.headers("t/include", 13000).file("t/lib/libcudart.so.13", "");
+    assert!(check().unwrap_err().to_string().contains("has no bin/nvcc"));
+
+    machine.file("t/bin/nvcc", "");
+    assert!(check().is_ok());
+
+    machine.headers("t/include", 11080).file("t/lib/libcudart.so.11.0", "");
+    assert!(check().unwrap_err().to_string().contains("is too old to compile kernels"));
+}

@@ -44,7 +44,7 @@ Unlike `cuFrob`, reads [`cudaThing::size`](cudaThing)\[0\]:
 
 # Notes
 
-- Using the handle after this call is undefined behaviour.
+- *In the words of cuda-sys:* Using the handle after this call is undefined behaviour.
 
 # See also
 
@@ -179,4 +179,28 @@ fn no_doxygen_is_left_in_this_toolkits_docs() {
         raw.find_iter(bindings).map(|found| &bindings[found.start()..found.end() + 30]).collect();
     assert!(bindings.matches("# Parameters").count() > 200);
     assert!(left.is_empty() || !IS_TESTED_TOOLKIT, "{left:?}");
+}
+
+/// The comment above the declaration, in one line.
+fn page(declaration: &str) -> String {
+    let source = include_str!(concat!(env!("OUT_DIR"), "/bindings.rs"));
+    let above = source.split_once(declaration).unwrap().0.rsplit_once("\n\n").unwrap().1;
+    let comments = above.lines().filter_map(|line| line.trim_start().strip_prefix("///"));
+    Vec::from_iter(comments.map(str::trim)).join(" ")
+}
+
+#[test]
+fn an_enums_page_lists_its_values() {
+    let list = "- [`cudaMemcpyHostToHost`] = 0 - [`cudaMemcpyHostToDevice`] = 1 \
+        - [`cudaMemcpyDeviceToHost`] = 2 - [`cudaMemcpyDeviceToDevice`] = 3 - [`cudaMemcpyDefault`] = 4";
+    assert!(page("pub struct cudaMemcpyKind(").ends_with(list));
+    assert!(page("pub struct cudaSharedCarveout(").contains("CarveoutDefault`] = -1 "));
+}
+
+#[test]
+fn what_takes_a_kernels_arguments_points_to_the_macro_in_our_own_name() {
+    for declaration in ["pub fn cudaLaunchKernel(", "pub struct cudaKernelNodeParams {"] {
+        let page = page(declaration);
+        assert!(page.contains("This section is not NVIDIA's. [`kernel_params!`]"), "{page}");
+    }
 }

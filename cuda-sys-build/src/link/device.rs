@@ -90,7 +90,7 @@ fn link(target: &Target, objects: &[&Path], runtime: &Path, folder: &Path) -> Re
 fn nvcc_with_nvvm(toolkit: &Toolkit, folder: &Path) -> Result<PathBuf> {
     let is_missing = cfg!(unix) && !toolkit.root.join("nvvm/lib64").exists();
     let nvvm = libraries::shared_object(&toolkit.root.join("lib"), "nvvm").filter(|_| is_missing);
-    let Some(nvvm) = nvvm else { return toolkit.nvcc() };
+    let Some(nvvm) = nvvm else { return toolkit.nvcc.clone() };
     let (root, bin) = (folder.join("toolkit"), toolkit.root.join("bin"));
     system::empty_folder(&root)?;
     system::create_folder(&root.join("bin"))?;

@@ -75,7 +75,7 @@ impl Nvcc {
         toolkit: &Toolkit,
         scratch: &Path,
     ) -> Result<Self> {
-        let program = toolkit.nvcc()?;
+        let program = toolkit.nvcc.clone()?;
         let of_variable = |name: &str| words_of(name).map(Option::unwrap_or_default);
         let (before, after) =
             (of_variable("NVCC_PREPEND_FLAGS")?, of_variable("NVCC_APPEND_FLAGS")?);

@@ -58,12 +58,12 @@ pub fn note(name: &str) -> String {
         }
         other => {
             let topic = other.trim_start_matches("note").replace('_', " ");
-            return format!("NVIDIA's reference has a note here on:{topic}.");
+            &format!("NVIDIA's reference has a note here on:{topic}.")
         }
     };
-    text.to_owned()
+    format!("<i>In the words of cuda-sys:</i> {text}")
 }
 
 /// What `\link_sync_behavior` stands for, in Markdown.
-pub const SYNC_BEHAVIOR: &str = "[default streams' synchronisation]\
+pub const SYNC_BEHAVIOR: &str = "[default streams' synchronisation (a link by cuda-sys)]\
     (https://docs.nvidia.com/cuda/cuda-runtime-api/stream-sync-behavior.html)";
