@@ -12,7 +12,14 @@ use cuda_sys::*;
 
 mod options;
 
-include!(concat!(env!("OUT_DIR"), "/kernels.rs"));
+unsafe extern "C" {
+    /// The kernel of `kernels/increment.cu`. Its address names it to the runtime.
+    ///
+    /// # Safety
+    ///
+    /// Never call it. A launch must give it device memory with an `int` for each thread.
+    fn increment_kernel(g_data: *mut c_int, inc_value: c_int);
+}
 
 fn correct_output(data: &[c_int], x: c_int) -> bool {
     // Not `for`: a dev build would make 16 Mi calls to the iterator.
@@ -66,6 +73,11 @@ fn main() -> ExitCode {
         let (mut start, mut stop) = (null_mut(), null_mut());
         checkCudaErrors!(cudaEventCreate(&mut start));
         checkCudaErrors!(cudaEventCreate(&mut stop));
+
+        // The runtime loads a kernel at its first use, and may wait for queued work to do so. Asking
+        // for its attributes loads it now, so that the launch below does not wait for the copy.
+        let mut attributes = cudaFuncAttributes::default();
+        checkCudaErrors!(cudaFuncGetAttributes(&mut attributes, increment_kernel as *const c_void));
 
         checkCudaErrors!(cudaDeviceSynchronize());
         let mut gpu_time = 0.0;

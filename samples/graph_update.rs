@@ -1,8 +1,17 @@
 //! Two ways to change a kernel's argument in a graph. A port of `c/graph_update.cu`.
+//!
+//! The C version of this program that is copied around the web has these faults:
+//!
+//! - Its `kernelParams = (void **)&da, &db, &dc, &scale` is a comma expression, which stores only
+//!   `&da`. Here the field points to an array of all four addresses.
+//! - Its second `cudaGraphGetNodes` passes the count by value, and here by pointer.
+//! - Its `&params` has become `¶ms`, since `&para` is an HTML entity.
+//! - Its `cudaGraphInstantiate` has five arguments, which only C++ accepts since CUDA 12.
+//! - It checks no status and no result. Here every one is checked.
 
 #![allow(non_snake_case, non_upper_case_globals)]
 
-use std::ffi::{c_int, c_void};
+use std::ffi::{c_int, c_uint, c_void};
 use std::process::exit;
 use std::ptr::null_mut;
 
@@ -11,7 +20,16 @@ use cuda_sys::*;
 
 mod options;
 
-include!(concat!(env!("OUT_DIR"), "/kernels.rs"));
+const N: c_uint = 1024;
+
+unsafe extern "C" {
+    /// The kernel of `kernels/add.cu`. Its address names it to the runtime.
+    ///
+    /// # Safety
+    ///
+    /// Never call it. A launch must give it three arrays of `N` ints in device memory.
+    fn addKernel(a: *const c_int, b: *const c_int, c: *mut c_int, scale: c_int);
+}
 
 fn report(ha: &[c_int], hb: &[c_int], hc: &[c_int], scale: c_int) {
     for i in 0..N as usize {

@@ -1,6 +1,8 @@
 // The CPU runs on while the GPU copies and computes. The twin of ../async_api.rs.
+//
+//     nvcc samples/c/async_api.cu -o async_api_c
 
-#include "../../kernels/increment.h"
+#include "../../kernels/increment.cu"
 #include "helper.h"
 
 static bool correct_output(const int *data, size_t n, int x) {
@@ -40,6 +42,11 @@ int main(int argc, char **argv) {
     cudaEvent_t start, stop;
     CHECK(cudaEventCreate(&start));
     CHECK(cudaEventCreate(&stop));
+
+    // The runtime loads a kernel at its first use, and may wait for queued work to do so. Asking
+    // for its attributes loads it now, so that the launch below does not wait for the copy.
+    struct cudaFuncAttributes attributes;
+    CHECK(cudaFuncGetAttributes(&attributes, (const void *)increment_kernel));
 
     CHECK(cudaDeviceSynchronize());
     float gpu_time = 0.0f;

@@ -1,6 +1,9 @@
-// Two ways to change a kernel's argument in a graph. The twin of ../graph_update.rs.
+// Two ways to change a kernel's argument in a graph. The twin of ../graph_update.rs,
+// which says how both differ from the version that is copied around the web.
+//
+//     nvcc samples/c/graph_update.cu -o graph_update_c
 
-#include "../../kernels/add.h"
+#include "../../kernels/add.cu"
 #include "helper.h"
 
 static void report(const int *ha, const int *hb, const int *hc, int scale) {

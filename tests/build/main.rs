@@ -1,6 +1,5 @@
-//! Builds the test kernels, the shim that makes calls fail, and the C programs.
+//! Builds the test kernels and the C programs.
 
-use std::collections::BTreeSet;
 use std::path::Path;
 use std::process::Command;
 use std::{env, fs};
@@ -21,7 +20,6 @@ fn main() {
         );
     }
 
-    base().source("../kernels/increment.cu").source("../kernels/add.cu").compile("kernels");
     base()
         .source("cuda/fixtures.cu")
         .source("cuda/inline.cu")
@@ -36,33 +34,15 @@ fn main() {
         libraries();
     }
 
-    shim();
+    println!("cargo::rerun-if-changed=../kernels");
     println!("cargo::rerun-if-changed=../samples/c");
     for sample in ["async_api", "graph_update"] {
-        c_program(&format!("../samples/c/{sample}.cu"), &[&format!("{out}/libkernels.a")]);
+        c_program(&format!("../samples/c/{sample}.cu"), &[]);
     }
 }
 
 fn var(name: &str) -> String {
     env::var(name).expect(name)
-}
-
-fn shim() {
-    println!("cargo::rerun-if-changed=cuda/fail.cpp");
-    let mut shim = cc::Build::new();
-    shim.cpp(true).includes(env::split_paths(&var("DEP_CUDART_INCLUDE"))).file("cuda/fail.cpp");
-    let shim = shim.compile_intermediates().remove(0);
-
-    // The shim's own symbols say what to wrap, under the names that this toolkit gives them.
-    let object = fs::read(&shim).expect("the shim's object file");
-    let wrapper = regex::bytes::Regex::new(r"(?-u)__real_(\w+)").expect("valid");
-    let wraps: BTreeSet<String> = wrapper
-        .captures_iter(&object)
-        .map(|found| format!("-Wl,--wrap={}", String::from_utf8_lossy(&found[1])))
-        .collect();
-    for flag in [shim.display().to_string()].into_iter().chain(wraps).chain(["-lc".to_owned()]) {
-        println!("cargo::rustc-link-arg-bins={flag}");
-    }
 }
 
 /// Builds `NAME.cu` with plain nvcc, as `NAME_c`.

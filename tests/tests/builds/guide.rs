@@ -74,11 +74,7 @@ fn function_of_table(section: &str, parameters: &str) -> String {
 /// A crate with cuda-sys's feature `helper`, and these lines in its manifest.
 fn with_helper(name: &str, lines: &str) -> Crate {
     let mut user = Crate::new(name);
-    let manifest = fs::read_to_string(user.dir.join("Cargo.toml")).unwrap();
-    user.file(
-        "Cargo.toml",
-        &format!("{manifest}dependencies.cuda-sys.features = ['helper']\n{lines}"),
-    );
+    user.depends("dependencies.cuda-sys.features = ['helper']").depends(lines);
     user
 }
 

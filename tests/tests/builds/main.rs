@@ -29,6 +29,7 @@ mod records;
 mod reference;
 mod remedies;
 mod runs;
+mod samples;
 mod scratch;
 mod set_up;
 mod shipping;

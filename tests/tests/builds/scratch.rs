@@ -58,13 +58,19 @@ impl Crate {
     pub fn manifest(&mut self, table: &str) -> &mut Self {
         let manifest = format!(
             "package = {{ name = {:?}, edition = '2024' }}\nworkspace = {{}}\n\
-             profile.dev = {{ debug = false, incremental = false }}\n\
+             profile.dev.debug = false\nprofile.dev.incremental = false\n\
              {table}.cuda-sys.path = {:?}\nbuild-dependencies.cuda-sys-build.path = {:?}\n",
             self.name,
             format!("{REPOSITORY}/cuda-sys"),
             format!("{REPOSITORY}/cuda-sys-build"),
         );
         self.file("Cargo.toml", &manifest)
+    }
+
+    /// Adds lines to the manifest.
+    pub fn depends(&mut self, lines: &str) -> &mut Self {
+        let manifest = fs::read_to_string(self.dir.join("Cargo.toml")).unwrap();
+        self.file("Cargo.toml", &format!("{manifest}{lines}\n"))
     }
 
     pub fn file(&mut self, path: &str, text: &str) -> &mut Self {

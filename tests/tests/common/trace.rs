@@ -7,8 +7,9 @@ use tempfile::TempDir;
 
 /// Another package's program, or an example. `cargo test` at the root builds them all.
 pub fn program(name: &str) -> PathBuf {
-    let path =
-        super::built(Path::new(env!("CARGO_BIN_EXE_failing_async_api")).with_file_name(name));
+    // A test is in `deps`, one folder below the programs.
+    let test = std::env::current_exe().unwrap();
+    let path = super::built(test.parent().unwrap().with_file_name(name));
     assert!(
         path.exists(),
         "{name} is not built: run `cargo build --bins --examples --features sources`"

@@ -1,6 +1,0 @@
-#pragma once
-
-const unsigned int N = 1024;
-
-// c = a + scale * b, over N elements.
-extern "C" __global__ void addKernel(const int *a, const int *b, int *c, int scale);
