@@ -4,8 +4,8 @@
 Usage: CUDA_PATH=$(scripts/toolkit chosen) bench/edit_cost.py [NAME...]
        CUDA_PATH=$(scripts/toolkit chosen) bench/edit_cost.py FILE.cu [NVCC_FLAG...]
 
-A NAME is small, templates, header2000, thrust, instances, spans or growth. ROUNDS sets the number of
-rounds, which is 3. It needs cmake and ninja.
+A NAME is small, templates, header2000, thrust, instances, spans, library, methods, ported or growth.
+ROUNDS sets the number of rounds, which is 3. It needs cmake and ninja.
 """
 
 import json
@@ -65,7 +65,7 @@ class Project:
 
     def write_cmake(self, result: str) -> None:
         prototypes = "".join(f"int host{n}(int);\n" for n in range(len(self.shape.sources)))
-        (self.root / "main.cpp").write_text(f"{prototypes}int main() {{ return {result}; }}\n")
+        (self.root / "main.cpp").write_text(f"{self.shape.cpp}{prototypes}int main() {{ return {result}; }}\n")
         flags = " ".join(f"[==[$<$<COMPILE_LANGUAGE:CUDA>:{flag}>]==]" for flag in self.shape.flags)
         (self.root / "CMakeLists.txt").write_text(
             "cmake_minimum_required(VERSION 3.18)\nproject(p CXX CUDA)\n"
@@ -88,10 +88,10 @@ class Project:
         call = '.file("../{0}.cu").header("../{0}.h")' if way == "header" else '.source("../{0}.cu")'
         calls = [call.format(Path(name).stem) for name in self.shape.sources]
         calls += [f".flag({json.dumps(flag, ensure_ascii=False)})" for flag in self.shape.flags]
-        (crate / "build.rs").write_text(BUILD_SCRIPT.replace("CALLS", "".join(calls)))
+        (crate / "build.rs").write_text(BUILD_SCRIPT.replace("CALLS", "".join(calls) + self.shape.calls))
         (crate / "src/main.rs").write_text(
             'include!(concat!(env!("OUT_DIR"), "/k.rs"));\n'
-            f"fn main() {{ std::process::exit(unsafe {{ {result} }}) }}"
+            f"{self.shape.rust}fn main() {{ std::process::exit(unsafe {{ {result} }}) }}"
         )
 
     def edit(self, count: int) -> None:
@@ -135,6 +135,16 @@ class Project:
         ticks = (self.root / way / "stat").read_text().rsplit(")")[-1].split()[11:15]
         return sum(map(int, ticks)) / os.sysconf("SC_CLK_TCK")
 
+    def whole_cpu_time(self, way: str) -> float:
+        """Up to the linked program, of which rustc remembers nothing."""
+        if way == "nvcc":
+            folder = self.nvcc.parent.parent
+            libraries = [f"-Xlinker={next(folder.glob(f'lib*/lib{name}.so*'))}" for name in self.shape.libraries]
+            return self.run(str(self.nvcc), "-g", f"-arch=sm_{ARCHITECTURE}", "main.cpp", *self.shape.sources, *libraries).cpu
+        for folder in self.target.glob(f"debug/incremental/{self.root.name}_*"):
+            shutil.rmtree(folder)
+        return self.run(*self.cargo(way)).cpu
+
     def script_memory(self, way: str) -> float:
         """The most that the last build script had, in MiB."""
         return int((self.root / way / "status").read_text().split("VmHWM:")[1].split()[0]) / 1024
@@ -161,9 +171,11 @@ def compare(root: Path, shape: Shape) -> None:
     if count > 1:
         row(f"{shape.name} | first build, wall", ["ninja", *ways], project.forget, project.wall_time)
         row(f"{shape.name} | all edited, wall", ["ninja", *ways], lambda: project.edit(count), project.wall_time)
+    elif shape.calls:
+        row(f"{shape.name} | first build and link, CPU", ["nvcc", *ways], project.forget, project.whole_cpu_time)
     else:
         row(f"{shape.name} | first build, CPU", ["nvcc", *ways], project.forget, project.cpu_time)
-        project.wall_time("ninja")
+    project.wall_time("ninja")
     row(f"{shape.name} | one edited, wall", ["ninja", *ways], lambda: project.edit(1), project.wall_time)
 
 

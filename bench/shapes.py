@@ -14,6 +14,13 @@ class Shape:
     name: str
     files: dict[str, str]
     flags: list[str] = field(default_factory=list)
+    # More calls of `Build`'s methods, as Rust.
+    calls: str = ""
+    # The toolkit's libraries that it links.
+    libraries: list[str] = field(default_factory=list)
+    # The functions that it only declares, in each language.
+    rust: str = ""
+    cpp: str = ""
 
     @property
     def sources(self) -> list[str]:
@@ -150,6 +157,72 @@ def instances(name: str, parameter: str, member: str) -> Shape:
     return one_file(name, template + repeat("".join(both), 50) + "}\n")
 
 
+GEMM = """#include <cublasLt.h>
+#include <cublas_v2.h>
+void square(cublasHandle_t handle, const float *a, float *c, int n) {
+    const float one = 1, zero = 0;
+    cublasSgemm(handle, CUBLAS_OP_N, CUBLAS_OP_N, n, n, n, &one, a, n, a, n, &zero, c, n);
+}
+void describe(cublasLtMatmulDesc_t *operation) { cublasLtMatmulDescCreate(operation, CUBLAS_COMPUTE_32F, CUDA_R_32F); }
+"""
+
+
+def with_libraries() -> Shape:
+    shape = one_file("library", GEMM)
+    shape.libraries = ["cublas", "cublasLt"]
+    shape.calls = "".join(f'.library("{name}")' for name in shape.libraries)
+    return shape
+
+
+GRID = """#include <algorithm>
+#include <map>
+#include <string>
+#include <vector>
+template <class T> __global__ void clear(T *x) { x[threadIdx.x] = 0; }
+template <class T> class Grid {
+    std::vector<T> cells;
+    std::map<std::string, T> marks;
+    T *device = nullptr;
+
+public:
+    Grid(int count) : cells(count) { cudaMalloc(&device, count * sizeof(T)); }
+    ~Grid() { cudaFree(device); }
+    void reset() { clear<<<1, cells.size()>>>(device); }
+    void sort() { std::sort(cells.begin(), cells.end()); }
+    void mark(const std::string &name, int at) { marks[name] = cells.at(at); }
+    std::vector<T> copy() const { return cells; }
+    T &operator[](int at) { return cells[at]; }
+};
+template <class T> T exercise(int count) {
+    Grid<T> grid(count);
+    grid.reset();
+    grid.sort();
+    grid.mark("first", 0);
+    return grid[0] + grid.copy()[1];
+}
+"""
+
+
+def with_methods() -> Shape:
+    """Four instances of a class template, which the C++ uses too."""
+    types = ["float", "double", "int", "long"]
+    uses = " + ".join(f"exercise<{ty}>(8)" for ty in types)
+    shape = one_file("methods", f"{GRID}double exercise_all() {{ return {uses}; }}\n")
+    shape.calls = "".join(f'.methods("Grid<{ty}>")' for ty in types)
+    return shape
+
+
+def with_ports(count: int) -> Shape:
+    """The file calls functions that Rust defines. For nvcc, another file does."""
+    caller = "float step${n}(Params0 p, float x);\nfloat twice${n}(Params0 p) { return step${n}(p, step${n}(p, 1)); }\n"
+    shape = one_file("ported", repeat(caller, count))
+    shape.calls = repeat('.ported("step${n}")', count)
+    shape.rust = repeat("fn step${n}(p: Params0, x: f32) -> f32 { x * p.factor }\n", count)
+    shape.cpp = "struct Params0 { float factor; int n; };\n"
+    shape.cpp += repeat("float step${n}(Params0 p, float x) { return x * p.factor; }\n", count)
+    return shape
+
+
 SHAPES: list[Shape] = [
     small_files("small", 8),
     small_files("templates", 8, FILL),
@@ -157,6 +230,9 @@ SHAPES: list[Shape] = [
     one_file("thrust", THRUST),
     instances("instances", "T *", ".data"),
     instances("spans", "Span<T>", ""),
+    with_libraries(),
+    with_methods(),
+    with_ports(20),
 ]
 
 # In each pair, the second is ten times the first.
