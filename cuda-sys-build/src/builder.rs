@@ -228,22 +228,17 @@ impl Build {
         self
     }
 
-    /// Compiles a `.cu` file of which Rust gets only what you list. To get all of it, use
-    /// [`source`](Self::source).
+    /// Compiles a file as [`source`](Self::source) does, but gives Rust none of its declarations.
     ///
     /// ```no_run
-    /// cuda_sys_build::Build::new().file("cuda/fill.cu").compile("kernels");
+    /// cuda_sys_build::Build::new()
+    ///     .source("cuda/main.cu")
+    ///     .file("cuda/internals.cu")
+    ///     .compile("kernels");
     /// ```
     ///
-    /// List the items in a [header](Self::header), or with these two macros, outside any namespace:
-    ///
-    /// ```cpp
-    /// template <class T> __global__ void fill(T *data, T value) { data[threadIdx.x] = value; }
-    /// CUDA_SYS_KERNEL(fill_f32, fill<float>) // Rust gets a static `fill_f32`, for `launch!`.
-    ///
-    /// __device__ int table[2];
-    /// CUDA_SYS_VARIABLE(table, table) // Rust gets a function `table()`, which returns the address.
-    /// ```
+    /// Rust still gets what you ask for by name, with [`header`](Self::header),
+    /// [`instance`](Self::instance) or [`methods`](Self::methods).
     pub fn file(&mut self, path: impl AsRef<Path>) -> &mut Self {
         self.settings.files.push(path.as_ref().to_owned());
         self
@@ -259,9 +254,7 @@ impl Build {
     ///     .compile("kernels");
     /// ```
     ///
-    /// Its items have the types that bindgen would give them, and a few of those differ from a
-    /// [source](Self::source)'s: `#define TILE 16` is a `u32` here, and an `i32` there.
-    /// `docs/declarations.md` lists the differences.
+    /// Its items have the names and the types that [`source`](Self::source) would give them.
     pub fn header(&mut self, path: impl AsRef<Path>) -> &mut Self {
         self.settings.headers.push(path.as_ref().to_owned());
         self

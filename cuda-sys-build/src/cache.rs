@@ -12,7 +12,7 @@ use crate::error::{self, Result};
 use crate::system::{digest, version_of};
 
 /// The encoding does not describe itself, so raise this when a type that is saved changes.
-const FORMAT: u32 = 3;
+const FORMAT: u32 = 4;
 
 fn heading(key: &str) -> String {
     format!("cuda-sys-build {FORMAT} {key}\n")
@@ -37,12 +37,12 @@ pub fn forget(path: &Path) -> Result<()> {
 
 /// The files that a step read.
 #[derive(Clone, Default, SerBin, DeBin)]
-pub struct Inputs {
-    files: Vec<Input>,
+pub struct Dependencies {
+    files: Vec<Dependency>,
 }
 
 #[derive(Clone, SerBin, DeBin)]
-struct Input {
+struct Dependency {
     path: String,
     /// What a package manager installed is large, and is not rewritten with the same text.
     is_installed: bool,
@@ -50,14 +50,14 @@ struct Input {
     state: Option<String>,
 }
 
-impl Input {
+impl Dependency {
     fn present_state(&self) -> String {
         let path = Path::new(&self.path);
         if self.is_installed { version_of(path) } else { digest(fs::read(path).ok()) }
     }
 }
 
-impl Inputs {
+impl Dependencies {
     /// The step read `paths` after `start`.
     pub fn new(
         paths: impl IntoIterator<Item = PathBuf>,
@@ -66,7 +66,8 @@ impl Inputs {
     ) -> Self {
         let input = |path: PathBuf| {
             let is_installed = path.starts_with(toolkit) || path.starts_with("/usr");
-            let mut input = Input { path: path.display().to_string(), is_installed, state: None };
+            let mut input =
+                Dependency { path: path.display().to_string(), is_installed, state: None };
             let state = input.present_state();
             let modified = path.metadata().and_then(|data| data.modified());
             let is_settled = modified.is_ok_and(|time| time <= start || time > SystemTime::now());

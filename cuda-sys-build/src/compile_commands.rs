@@ -131,7 +131,7 @@ impl<'a> Entry<'a> {
             let text =
                 std::fs::read_to_string(&path).map_err(|error| unreadable(&error.to_string()))?;
             let inner = shlex::split(&text.trim_start_matches('\u{feff}').replace('\r', ""));
-            let inner = inner.filter(|_| depth < MOST_NESTING);
+            let inner = if depth < MOST_NESTING { inner } else { None };
             system::watch(&path);
             all.extend(self.expanded(
                 inner.ok_or_else(|| unreadable("it has an open quote, or names itself"))?,

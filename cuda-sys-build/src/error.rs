@@ -23,10 +23,6 @@ impl Error {
         Self { cause, help, headline: None }
     }
 
-    pub(crate) fn headline(&self) -> Option<&str> {
-        self.headline.as_deref()
-    }
-
     pub(crate) fn with_headline(self, headline: Option<&str>) -> Self {
         Self { headline: headline.map(str::to_owned), ..self }
     }
@@ -53,7 +49,7 @@ pub fn io(path: &Path) -> impl FnOnce(std::io::Error) -> Error {
 pub fn or_exit<T>(result: Result<T>) -> T {
     result.unwrap_or_else(|error| {
         // Cargo shows this first, and the script's stderr only after all of its stdout.
-        if let Some(headline) = error.headline() {
+        if let Some(headline) = &error.headline {
             println!("cargo::error={headline}");
         }
         eprintln!("error: {error}");

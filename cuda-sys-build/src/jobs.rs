@@ -24,7 +24,8 @@ pub fn map<T: Send, R: Send>(
     let (sender, jobs) = mpsc::channel::<Option<Acquired>>();
     let _ = sender.send(None);
     let granted = sender.clone();
-    let helper = CARGO.clone().filter(|_| inputs.len() > 1).and_then(|cargo| {
+    let cargo = if inputs.len() > 1 { CARGO.clone() } else { None };
+    let helper = cargo.and_then(|cargo| {
         cargo.into_helper_thread(move |job| drop(job.map(|job| granted.send(Some(job))))).ok()
     });
 

@@ -77,7 +77,7 @@ pub fn that_defines(symbol: &str) -> Option<&'static str> {
 
 /// A library that `Build::library` knows.
 #[derive(Clone, Copy)]
-struct Known {
+struct KnownLibrary {
     name: &'static str,
     header: &'static str,
     /// As in `Binding`.
@@ -95,22 +95,22 @@ enum Package {
 }
 
 #[rustfmt::skip]
-const KNOWN: [Known; 12] = [
-    Known::new("cublas", "cublas_v2.h", "cublas", Package::Toolkit { pip: "cublas", conda: "libcublas-dev" }),
-    Known::new("cublasLt", "cublasLt.h", "cublasLt", Package::Toolkit { pip: "cublas", conda: "libcublas-dev" }),
-    Known::new("cufft", "cufft.h", "cufft", Package::Toolkit { pip: "cufft,nvjitlink", conda: "libcufft-dev" }),
-    Known::new("curand", "curand.h", "curand", Package::Toolkit { pip: "curand", conda: "libcurand-dev" }),
-    Known::new("cusparse", "cusparse.h", "cusparse", Package::Toolkit { pip: "cusparse,nvjitlink", conda: "libcusparse-dev" }),
-    Known::new("cusolver", "cusolverDn.h", "cusolver", Package::Toolkit { pip: "cusolver,cublas,cusparse,nvjitlink", conda: "libcusolver-dev" }),
-    Known::new("nvrtc", "nvrtc.h", "nvrtc", Package::Toolkit { pip: "nvrtc", conda: "cuda-nvrtc-dev" }),
-    Known::new("nvtx", "nvtx3/nvToolsExt.h", "nvToolsExt", Package::Toolkit { pip: "nvtx", conda: "cuda-nvtx-dev" }),
-    Known::new("cuda", "cuda.h", "cuda.h", Package::Toolkit { pip: "cudart", conda: "cuda-cudart-dev" }),
-    Known::new("gl_interop", "cuda_gl_interop.h", "cuda_gl_interop", Package::System("libgl-dev")),
-    Known::new("egl_interop", "cuda_egl_interop.h", "cuda_egl_interop", Package::System("libegl-dev")),
-    Known::new("vdpau_interop", "cuda_vdpau_interop.h", "cuda_vdpau_interop", Package::System("libvdpau-dev")),
+const KNOWN: [KnownLibrary; 12] = [
+    KnownLibrary::new("cublas", "cublas_v2.h", "cublas", Package::Toolkit { pip: "cublas", conda: "libcublas-dev" }),
+    KnownLibrary::new("cublasLt", "cublasLt.h", "cublasLt", Package::Toolkit { pip: "cublas", conda: "libcublas-dev" }),
+    KnownLibrary::new("cufft", "cufft.h", "cufft", Package::Toolkit { pip: "cufft,nvjitlink", conda: "libcufft-dev" }),
+    KnownLibrary::new("curand", "curand.h", "curand", Package::Toolkit { pip: "curand", conda: "libcurand-dev" }),
+    KnownLibrary::new("cusparse", "cusparse.h", "cusparse", Package::Toolkit { pip: "cusparse,nvjitlink", conda: "libcusparse-dev" }),
+    KnownLibrary::new("cusolver", "cusolverDn.h", "cusolver", Package::Toolkit { pip: "cusolver,cublas,cusparse,nvjitlink", conda: "libcusolver-dev" }),
+    KnownLibrary::new("nvrtc", "nvrtc.h", "nvrtc", Package::Toolkit { pip: "nvrtc", conda: "cuda-nvrtc-dev" }),
+    KnownLibrary::new("nvtx", "nvtx3/nvToolsExt.h", "nvToolsExt", Package::Toolkit { pip: "nvtx", conda: "cuda-nvtx-dev" }),
+    KnownLibrary::new("cuda", "cuda.h", "cuda.h", Package::Toolkit { pip: "cudart", conda: "cuda-cudart-dev" }),
+    KnownLibrary::new("gl_interop", "cuda_gl_interop.h", "cuda_gl_interop", Package::System("libgl-dev")),
+    KnownLibrary::new("egl_interop", "cuda_egl_interop.h", "cuda_egl_interop", Package::System("libegl-dev")),
+    KnownLibrary::new("vdpau_interop", "cuda_vdpau_interop.h", "cuda_vdpau_interop", Package::System("libvdpau-dev")),
 ];
 
-impl Known {
+impl KnownLibrary {
     const fn new(
         name: &'static str,
         header: &'static str,
@@ -145,7 +145,7 @@ impl Binding {
                 format!("name one of {names}; for any other, use `other_library(header, library)`");
             return Err(Error::new(format!("{typed:?} is no library that `library` knows"), help));
         };
-        let (Known { name, header, prefix, .. }, remedy) = (*known, known.remedy(toolkit));
+        let (KnownLibrary { name, header, prefix, .. }, remedy) = (*known, known.remedy(toolkit));
         let missing = |what: &str| {
             Error::new(format!("the toolkit at {} has no {what}", toolkit.root.display()), &remedy)
         };

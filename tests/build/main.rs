@@ -26,7 +26,11 @@ fn main() {
         .instance("inner::weigh<int, 0>")
         .instance("inner::weigh<float, 2>")
         .compile("fixtures");
-    base().file("cuda/listed.cu").header("cuda/listed.h").compile("listed");
+    base()
+        .file("cuda/listed.cu")
+        .header("cuda/listed.h")
+        .instance("multiply_add<2>")
+        .compile("listed");
     if env::var_os("CARGO_FEATURE_SOURCES").is_some() {
         sources(Path::new(&out));
     }

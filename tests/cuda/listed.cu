@@ -1,11 +1,7 @@
-// Given to `file`, so Rust gets only what listed.h and the two macros name.
+// Given to `file`, so Rust gets only what listed.h declares, and the instance that it asks for.
 
 #include "listed.h"
-
-__managed__ int total = 1;
-CUDA_SYS_VARIABLE(total, total)
 
 __global__ void advance(Step step) { total += step.size * step.count; }
 
 template <int Factor> __global__ void multiply_add(int addend) { total = total * Factor + addend; }
-CUDA_SYS_KERNEL(double_and_add, multiply_add<2>)

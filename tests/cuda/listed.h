@@ -5,5 +5,7 @@ struct Step {
     int count;
 };
 
+__managed__ int total = 1;
+
 // Adds size * count to the total.
 __global__ void advance(Step step);

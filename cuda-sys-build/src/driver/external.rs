@@ -4,7 +4,6 @@ use std::collections::HashSet;
 
 use super::input::Input;
 use super::project::Project;
-use super::toolchain::Toolchain;
 use super::unit::Product;
 use crate::error::Result;
 use crate::libraries::{self, Link};
@@ -12,20 +11,16 @@ use crate::link::{self, External, Finder, Target};
 use crate::model::{Kind, Reason};
 use crate::system;
 
-/// `toolchains` has that of each product.
-pub fn link(
-    project: &Project,
-    target: &Target,
-    products: &mut [Product],
-    toolchains: &[&Toolchain],
-) -> Result<External> {
-    let plans: Vec<_> = toolchains.iter().map(|toolchain| &toolchain.dialect.link_plan).collect();
+pub fn link(project: &Project, target: &Target, products: &mut [Product]) -> Result<External> {
+    let plans: Vec<_> = products.iter().map(|it| &it.toolchain.dialect.link_plan).collect();
     let finder = Finder::new(target, &plans);
     let of_bindings =
         project.bindings.iter().map(|it| finder.of_binding(it)).collect::<Result<Vec<Link>>>()?;
     let mut links = Vec::new();
     for link in of_bindings.iter().cloned().chain(finder.of_flags()?) {
-        links.extend((!links.contains(&link)).then_some(link));
+        if !links.contains(&link) {
+            links.push(link);
+        }
     }
     // GNU's linker takes from a shared library only what the files before it use.
     let is_archive = |link: &&Link| matches!(link, Link::Archive(_));

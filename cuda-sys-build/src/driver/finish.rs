@@ -9,28 +9,24 @@ use super::toolchain::Toolchain;
 use super::unit::Product;
 use super::{external, wishes};
 use crate::error::Result;
-use crate::link::{self, External, Object, Renaming, Support, Target};
-use crate::model::{Link, UnitId};
+use crate::link::{self, External, Object, Renaming, SupportObject, Target};
+use crate::model::{LinkAttribute, UnitId};
 use crate::write::rust::Linking;
 use crate::{jobs, resolve, system, write};
 
-/// `toolchains` has that of each product.
-pub fn link_and_declare(
-    project: &Project,
-    mut products: Vec<Product>,
-    toolchains: &[&Toolchain],
-) -> Result<()> {
+pub fn link_and_declare(project: &Project, mut products: Vec<Product>) -> Result<()> {
+    let toolchains: Vec<&Toolchain> = products.iter().map(|product| product.toolchain).collect();
     let Project { name, toolkit, out, scratch, suffix, runtime_names, .. } = project;
-    let Toolchain { nvcc, dialect, .. } = for_linking(toolchains);
+    let Toolchain { nvcc, dialect, .. } = for_linking(&toolchains);
     let target = Target { name, suffix, out, scratch, toolkit, nvcc, dialect };
 
     watch_and_warn(name, &products);
-    let external = external::link(project, &target, &mut products, toolchains)?;
+    let external = external::link(project, &target, &mut products)?;
     let units: HashMap<UnitId, usize> =
         products.iter().enumerate().map(|(at, it)| (it.id, at)).collect();
-    let start_up = start_up_objects(toolchains);
+    let start_up = start_up_objects(&toolchains);
 
-    let (objects, files): (Vec<Object>, Vec<resolve::File>) =
+    let (objects, files): (Vec<Object>, Vec<resolve::FileDecls>) =
         products.into_iter().map(split).unzip();
     let library = resolve::library(files, &link::duplicates(&objects), runtime_names);
     wishes::check_library(&project.wishes, &library)?;
@@ -44,9 +40,9 @@ pub fn link_and_declare(
         guards.as_deref(),
     )?;
     let renaming = Renaming::new(&objects.all, &target, objects.program.start)?;
-    let archive = objects.archive(&target, &renaming, start_up, &external)?;
+    let archive = objects.archive(&target, &renaming, start_up)?;
     external.tell_cargo(&target)?;
-    let libraries: Vec<Link> =
+    let libraries: Vec<LinkAttribute> =
         [archive].into_iter().chain(external.libraries).chain(link::cpp_runtime()).collect();
 
     let symbol = |unit: UnitId, symbol: &str| renaming.name(units[&unit], symbol);
@@ -67,9 +63,9 @@ fn start_up_objects(toolchains: &[&Toolchain]) -> Vec<PathBuf> {
     toolchains[0].dialect.link_plan.start_up.iter().filter(all_have).map(PathBuf::from).collect()
 }
 
-fn split(product: Product) -> (Object, resolve::File) {
+fn split(product: Product) -> (Object, resolve::FileDecls) {
     let name = product.input.path().display().to_string();
-    (product.object, resolve::File { name, decls: product.decls })
+    (product.object, resolve::FileDecls { name, decls: product.decls })
 }
 
 fn watch_and_warn(library: &str, products: &[Product]) {
@@ -103,12 +99,14 @@ impl Objects {
             needed.extend(link::device_link(target, &all)?);
         }
         if let Some(text) = guards {
-            needed.push(Support::Guards(text).object(target)?);
+            needed.push(SupportObject::Guards(text).object(target)?);
         }
-        if guards.is_some() || Support::Escaped.is_needed(target, &all) {
-            needed.push(Support::Escaped.object(target)?);
+        if guards.is_some() || SupportObject::Escaped.is_needed(target, &all) {
+            needed.push(SupportObject::Escaped.object(target)?);
         }
-        for support in [Support::Main, Support::NvrtcBuiltins(&external.needs.nvrtc_builtins())] {
+        for support in
+            [SupportObject::Main, SupportObject::NvrtcBuiltins(&external.needs.nvrtc_builtins())]
+        {
             if support.is_needed(target, &all) {
                 all.push(support.object(target)?);
             }
@@ -124,17 +122,15 @@ impl Objects {
         target: &Target,
         renaming: &Renaming,
         start_up: Vec<PathBuf>,
-        external: &External,
-    ) -> Result<Link> {
+    ) -> Result<LinkAttribute> {
         let mut members =
             jobs::map((0..self.all.len()).collect(), |at| renaming.apply(at, target.dialect))?;
-        let anchor = renaming.anchor().filter(|_| !self.program.is_empty());
+        let anchor = if self.program.is_empty() { None } else { renaming.anchor() };
         if anchor.is_some() {
             let files = start_up.into_iter().chain(members.drain(self.program.clone())).collect();
             members.insert(self.program.start, link::combine(target, files)?);
         }
         let name = link::archive(target, members)?;
-        link::give_plain_name(target, &name, &external.libraries)?;
-        Ok(Link::Archive { name, anchor })
+        Ok(LinkAttribute::Archive { name, anchor })
     }
 }

@@ -9,10 +9,6 @@ use crate::resolve::Style;
 use crate::settings::{Options, Source};
 use crate::system::shell_safe;
 
-/// What `Build::file` puts before its file, and what a lenient `Build::source` does.
-pub const STANDARD_HEADERS: &str =
-    "#include <exception>\n#include <new>\n#include <stddef.h>\n#include <stdio.h>\n";
-
 /// A library's header is read as plain C++, where CUDA's headers would make `__global__` nothing.
 /// This is how `read` knows a kernel.
 const MARK_KERNELS: &str = r#"#undef __global__
@@ -29,24 +25,16 @@ static NO_OPTIONS: Options =
 /// A file, and the method of `Build` that it came by.
 #[derive(Clone, Copy)]
 pub enum Input<'a> {
-    Source(&'a Source, Manner),
+    Source(&'a Source),
     File(&'a Path),
     Binding(&'a Binding),
-}
-
-/// How a source is compiled. See `leniency`.
-#[derive(Clone, Copy, PartialEq, Hash)]
-pub enum Manner {
-    AsByNvcc,
-    /// After `STANDARD_HEADERS`, and a `.c` file as CUDA C++.
-    Lenient,
 }
 
 impl<'a> Input<'a> {
     /// As the user wrote it.
     pub fn path(self) -> &'a Path {
         match self {
-            Self::Source(source, _) => &source.path,
+            Self::Source(source) => &source.path,
             Self::File(path) => path,
             Self::Binding(binding) => binding.header.as_ref(),
         }
@@ -54,23 +42,18 @@ impl<'a> Input<'a> {
 
     /// What it has beside the `Build`'s flags.
     pub fn options(self) -> &'a Options {
-        if let Self::Source(source, _) = self { &source.options } else { &NO_OPTIONS }
+        if let Self::Source(source) = self { &source.options } else { &NO_OPTIONS }
     }
 
     pub fn has_options(self) -> bool {
         *self.options() != NO_OPTIONS
     }
 
-    /// Only a source is a program's own file, for which the difference can matter.
-    pub fn manner(self) -> Manner {
-        if let Self::Source(_, manner) = self { manner } else { Manner::Lenient }
-    }
-
     pub fn language(self) -> Language {
         let extension = self.path().extension().and_then(|extension| extension.to_str());
         match (self, extension) {
-            (Self::Source(_, Manner::AsByNvcc), Some("c")) => Language::C,
-            (Self::Source(..), Some("cpp" | "cc" | "cxx")) | (Self::Binding(_), _) => Language::Cpp,
+            (Self::Binding(_), _) | (_, Some("cpp" | "cc" | "cxx")) => Language::Cpp,
+            (_, Some("c")) => Language::C,
             _ => Language::Cuda,
         }
     }
@@ -81,21 +64,19 @@ impl<'a> Input<'a> {
 
     /// The lines that include it.
     pub fn includes(self) -> Result<String> {
-        let before = if self.manner() == Manner::Lenient { STANDARD_HEADERS } else { "" };
         if let Self::Binding(binding) = self {
-            return Ok(format!("{before}{MARK_KERNELS}#include <{}>\n", binding.header));
+            return Ok(format!("{MARK_KERNELS}#include <{}>\n", binding.header));
         }
         // `Dialect` has `__FILE__` leave out a folder that ends like this.
         let folder = std::env::current_dir().map_err(error::io(self.path()))?.join(".");
-        Ok(format!("{before}#include \"{}\"\n", shell_safe(&folder.join(self.path()))?))
+        Ok(format!("#include \"{}\"\n", shell_safe(&folder.join(self.path()))?))
     }
 
     pub fn style(self, is_compiled_as_c: bool) -> Style {
         match self {
-            Self::Source(..) if is_compiled_as_c => Style::CSource,
-            Self::Source(..) => Style::Source,
-            Self::File(_) => Style::Header,
             Self::Binding(_) => Style::Binding { is_driver_api: self.is_driver_api() },
+            _ if is_compiled_as_c => Style::C,
+            _ => Style::Cpp,
         }
     }
 }

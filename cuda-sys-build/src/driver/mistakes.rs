@@ -43,7 +43,7 @@ fn check_header(header: &Path, products: &[Product]) -> Result<()> {
         return Ok(());
     }
     Err(Error::new(
-        format!("no `.cu` file includes {}", header.display()),
-        "include the header in the `.cu` file, so that nvcc checks the declarations that Rust uses",
+        format!("no file includes {}", header.display()),
+        "include the header in a file of the `Build`, so that nvcc checks the declarations that Rust uses",
     ))
 }

@@ -10,71 +10,49 @@
 //! | `link` | all objects | an archive whose symbols cannot meet another library's |
 //! | `write::rust` | the list and those symbols | the file that the crate includes |
 //!
-//! `unit` takes one file through the first four, unless nothing that it depends on has changed.
-//! Each step uses only the model and the plumbing beside this module, and none uses the driver.
+//! A `Unit` takes one `Input` through the first four, unless nothing that it depends on has changed,
+//! and leaves a `Product`. `finish` takes all the products through the rest.
+//!
+//! No step uses the driver. They share `model`, and the plumbing beside this module. The only step that
+//! uses another is `link`, which has `nvcc` run the compilers.
 
-mod compiler;
 mod confirm;
 mod external;
 mod finish;
 mod input;
-mod leniency;
 mod mistakes;
 mod objections;
 mod project;
-mod subject;
 mod toolchain;
 mod unit;
 mod wishes;
 
-use std::collections::{BTreeMap, HashMap, btree_map::Entry};
+use std::collections::{HashMap, hash_map::Entry};
 
-use self::input::{Input, Manner};
-use self::leniency::Attempt;
-use self::project::{Defines, Project};
+use self::input::Input;
+use self::project::Project;
 use self::toolchain::Toolchain;
 use self::unit::{Product, Unit};
 use crate::error::Result;
+use crate::jobs;
 use crate::settings::Settings;
 use crate::toolkit::Toolkit;
-use crate::{jobs, system};
 
 /// By `Toolchain::name`.
-type Toolchains = BTreeMap<String, Toolchain>;
+type Toolchains = HashMap<String, Toolchain>;
 
 pub fn run(settings: &Settings, name: &str) -> Result<()> {
     let toolkit = Toolkit::from_metadata()?;
     mistakes::check_settings(settings, name)?;
-    let attempt = |defines: Defines| compile(&Project::new(settings, name, &toolkit, defines)?);
-    attempt(Defines::Early).or_else(|error| {
-        leniency::with_late_defines(error, settings, &toolkit, || attempt(Defines::Late))
-    })?;
+    let project = Project::new(settings, name, &toolkit)?;
+    let inputs = inputs(&project);
+    let toolchains = toolchains(&project, &inputs)?;
+    let products = build(&project, &inputs, &toolchains)?;
+    mistakes::check_headers(&project, &products)?;
+    wishes::check_files(&project.wishes, &products)?;
+    finish::link_and_declare(&project, products)?;
     toolkit.print_cfgs();
     Ok(())
-}
-
-fn compile(project: &Project) -> Result<()> {
-    let mut attempts: Vec<Attempt> = inputs(project).into_iter().map(Attempt::new).collect();
-    let mut toolchains = Toolchains::new();
-    // One round is enough unless `leniency` changes some attempts. Then only those are compiled again.
-    let products = loop {
-        for Attempt { input, .. } in &attempts {
-            if let Entry::Vacant(entry) = toolchains.entry(Toolchain::name(input)) {
-                entry.insert(Toolchain::new(project, input)?);
-            }
-        }
-        let Some(products) = build(project, &mut attempts, &toolchains)? else { continue };
-        let any = toolchains.values().next().expect("there is a file");
-        if !leniency::match_names(&mut attempts, &products, &any.dialect)? {
-            break products;
-        }
-    };
-    system::warn(&Vec::from_iter(attempts.iter().filter_map(Attempt::warning)));
-    mistakes::check_headers(project, &products)?;
-    wishes::check_files(&project.wishes, &products)?;
-    let used: Vec<&Toolchain> =
-        products.iter().map(|it| &toolchains[&Toolchain::name(&it.input)]).collect();
-    finish::link_and_declare(project, products, &used)
 }
 
 /// The libraries come first, so that a type which a source uses too has their form.
@@ -83,7 +61,7 @@ fn compile(project: &Project) -> Result<()> {
 /// set of those, and not without them too.
 fn inputs<'a>(project: &'a Project) -> Vec<Input<'a>> {
     let Settings { sources, files, .. } = &project.settings;
-    let sources = sources.iter().map(|source| Input::Source(source, Manner::AsByNvcc));
+    let sources = sources.iter().map(Input::Source);
     let (mut own, mut places) = (Vec::<Vec<Input>>::new(), HashMap::new());
     for input in sources.chain(files.iter().map(|path| Input::File(path))) {
         let at = *places.entry(input.path().canonicalize().ok()).or_insert(own.len());
@@ -98,26 +76,27 @@ fn inputs<'a>(project: &'a Project) -> Vec<Input<'a>> {
     project.headers_of_libraries().map(Input::Binding).chain(own.into_iter().flatten()).collect()
 }
 
-/// `None` if some of the attempts have failed, and have been changed for another round.
+fn toolchains(project: &Project, inputs: &[Input]) -> Result<Toolchains> {
+    let mut toolchains = Toolchains::new();
+    for input in inputs {
+        if let Entry::Vacant(entry) = toolchains.entry(Toolchain::name(input)) {
+            entry.insert(Toolchain::new(project, input)?);
+        }
+    }
+    Ok(toolchains)
+}
+
+/// Builds the files that have changed, in parallel.
 fn build<'a>(
     project: &'a Project,
-    attempts: &mut [Attempt<'a>],
-    toolchains: &Toolchains,
-) -> Result<Option<Vec<Product<'a>>>> {
-    let unit =
-        |it: &Attempt<'a>| Unit::new(project, it.input, &toolchains[&Toolchain::name(&it.input)]);
-    let mut units = attempts.iter().map(unit).collect::<Result<Vec<Unit>>>()?;
-    let stale: Vec<_> =
-        units.iter_mut().zip(attempts).filter(|(unit, _)| !unit.is_fresh()).collect();
-    jobs::map(stale, |(unit, attempt)| match unit.build() {
-        Err(error) if attempt.can_recover(&error, &unit.subject.toolchain.dialect) => {
-            attempt.after_failure(error)
-        }
-        outcome => outcome,
-    })?;
-    units
-        .iter()
-        .all(Unit::is_fresh)
-        .then(|| units.into_iter().map(Unit::into_product).collect())
-        .transpose()
+    inputs: &[Input<'a>],
+    toolchains: &'a Toolchains,
+) -> Result<Vec<Product<'a>>> {
+    let mut units = Vec::new();
+    for input in inputs {
+        units.push(Unit::new(project, *input, &toolchains[&Toolchain::name(input)])?);
+    }
+    let stale: Vec<&mut Unit> = units.iter_mut().filter(|unit| !unit.is_fresh()).collect();
+    jobs::map(stale, Unit::build)?;
+    units.into_iter().map(Unit::into_product).collect()
 }

@@ -3,7 +3,6 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use super::input::STANDARD_HEADERS;
 use crate::error::{self, Result};
 use crate::libraries::Binding;
 use crate::nvcc::for_host;
@@ -17,19 +16,10 @@ use crate::write;
 const WRITTEN_NAMES: [&str; 7] =
     ["Texel", "KernelParam", "per_thread", "cuda_fp16", "cuda_bf16", "cuda_fp8", "cuda_complex"];
 
-/// When the macros of `Build::define` are defined.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Defines {
-    /// As by `-D`.
-    Early,
-    /// After CUDA's headers. See `leniency`.
-    Late,
-}
-
 pub struct Project<'a> {
     pub name: &'a str,
     pub toolkit: &'a Toolkit,
-    /// Without the defines, if the prelude has those.
+    /// With the include folders of the libraries that pip has installed.
     pub settings: Settings,
     /// Cargo's `OUT_DIR`, and the folder in it for this library's own files.
     pub out: PathBuf,
@@ -51,24 +41,14 @@ pub struct Project<'a> {
 }
 
 impl<'a> Project<'a> {
-    pub fn new(
-        settings: &Settings,
-        name: &'a str,
-        toolkit: &'a Toolkit,
-        defines: Defines,
-    ) -> Result<Self> {
+    pub fn new(settings: &Settings, name: &'a str, toolkit: &'a Toolkit) -> Result<Self> {
         let out = PathBuf::from(from_cargo("OUT_DIR"));
         let scratch = out.join(format!("{name}.objects"));
         let prelude = scratch.join("cuda_sys_prelude.h");
         system::create_folder(&scratch)?;
-        let mut settings = settings.clone();
-        let mut text = write::cpp::PRELUDE.to_owned();
-        if defines == Defines::Late {
-            text += &format!("#ifdef __cplusplus\n{STANDARD_HEADERS}#endif\n");
-            text.extend(settings.defines.drain(..).map(|define| define.directive()));
-        }
-        system::write(&prelude, &text)?;
+        system::write(&prelude, write::cpp::PRELUDE)?;
 
+        let mut settings = settings.clone();
         let bindings = bindings(&settings, toolkit)?;
         for wheel in bindings.iter().flat_map(|binding| &binding.wheel) {
             settings.flags.extend(for_host(&format!("-isystem{}/include", wheel.display()))?);

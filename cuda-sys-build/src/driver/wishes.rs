@@ -2,13 +2,13 @@
 
 use super::unit::Product;
 use crate::error::{Error, Result};
-use crate::model::{Decl, Entity, Id, Kind, Library, Reason, is_name_of, with_parameters};
+use crate::model::{Decl, Entity, Id, Kind, Library, Reason, is_name_of};
 use crate::read::Wishes;
 
 /// Each instance must be compiled by a file, and each class be defined by one.
 pub fn check_files(wishes: &Wishes, products: &[Product]) -> Result<()> {
     let decls = || products.iter().flat_map(|product| &product.decls);
-    wishes.instances.iter().try_for_each(|text| instance(text, decls()))?;
+    wishes.instances.iter().try_for_each(|it| instance(&it.text, decls()))?;
     wishes.classes.iter().try_for_each(|text| class(text, decls()))
 }
 
@@ -76,11 +76,7 @@ fn ported(name: &str, decls: &[Decl]) -> Result<()> {
         ref several => {
             let describe = |decl: &&Decl| {
                 let (list, place) = (parameters(decl), &decl.place);
-                format!(
-                    "`{}` for `{}({list})` at {place}",
-                    with_parameters(&decl.name, &list),
-                    decl.name
-                )
+                format!("`{}` for `{}({list})` at {place}", list.typed_name(&decl.name), decl.name)
             };
             let names: Vec<String> = several.iter().map(describe).collect();
             Reason::new(

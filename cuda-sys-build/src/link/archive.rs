@@ -1,12 +1,10 @@
 //! The archive, and the C++ library that goes with it.
 
-use std::fs;
 use std::path::PathBuf;
-use std::sync::Mutex;
 
 use super::Target;
-use crate::error::{self, Result};
-use crate::model::Link;
+use crate::error::Result;
+use crate::model::LinkAttribute;
 use crate::nvcc::cc_error;
 use crate::system::{self, from_cargo};
 
@@ -33,37 +31,14 @@ pub fn archive(target: &Target, objects: Vec<PathBuf>) -> Result<String> {
     Ok(unique)
 }
 
-/// Makes the archive `libNAME.a` too, for C programs. That file is on the linker's path, so it must
-/// not hide one of the `others` that are linked by name, and neither must one of an earlier build.
-pub fn give_plain_name(target: &Target, unique: &str, others: &[Link]) -> Result<()> {
-    static GIVEN: Mutex<Vec<String>> = Mutex::new(Vec::new());
-    let mut given = GIVEN.lock().expect("nothing panics while holding it");
-    let file = |name: &str| target.out.join(format!("lib{name}.a"));
-    let _ = fs::remove_file(file(target.name));
-    let mut is_free = true;
-    for other in others {
-        let Link::Shared(name) = other else { continue };
-        is_free &= name != target.name;
-        let was_ours = target.out.join(format!("{name}.objects")).exists();
-        if was_ours && !given.contains(name) {
-            let _ = fs::remove_file(file(name));
-        }
-    }
-    if is_free {
-        fs::hard_link(file(unique), file(target.name)).map_err(error::io(target.out))?;
-        given.push(target.name.to_owned());
-    }
-    Ok(())
-}
-
 /// The C++ library that cc has cargo link on Linux, if any.
-pub fn cpp_runtime() -> Option<Link> {
+pub fn cpp_runtime() -> Option<LinkAttribute> {
     let chosen = cc_variable("CXXSTDLIB").unwrap_or("stdc++".to_owned());
     let (kind, name) = chosen.rsplit_once('=').unwrap_or(("", &chosen));
     let is_on = |value: String| !["", "0", "no", "false"].contains(&&*value);
     let is_static =
         kind.starts_with("static") || cc_variable("CXXSTDLIB_STATIC").is_some_and(is_on);
-    (!name.is_empty()).then(|| Link::CppRuntime { name: name.to_owned(), is_static })
+    (!name.is_empty()).then(|| LinkAttribute::CppRuntime { name: name.to_owned(), is_static })
 }
 
 /// A variable in any of the forms that cc accepts.

@@ -92,7 +92,9 @@ impl Demangled {
 /// The index of the bracket that the last character of `text` closes.
 fn opening(text: &str, open: char, close: char) -> Option<usize> {
     let mut depth = 0;
-    text.ends_with(close).then_some(())?;
+    if !text.ends_with(close) {
+        return None;
+    }
     text.char_indices().rev().find_map(|(index, c)| {
         depth += i32::from(c == close) - i32::from(c == open);
         (depth == 0).then_some(index)
@@ -162,7 +164,8 @@ fn with_concepts_as_types(symbol: &str) -> Option<Demangled> {
     let first = read("Tn")?;
     // The `int *` takes a number of its own.
     let is_sure = read("TnPiTn").is_some_and(|second| second.arguments == first.arguments);
-    Some(Demangled { arguments: first.arguments.filter(|_| is_sure), parameters: None, ..first })
+    let arguments = if is_sure { first.arguments } else { None };
+    Some(Demangled { arguments, parameters: None, ..first })
 }
 
 #[test]

@@ -89,8 +89,8 @@ fn link(target: &Target, objects: &[&Path], runtime: &Path, folder: &Path) -> Re
 /// that. pip has the file in `lib`, so this returns nvcc in a toolkit of links that has it there too.
 fn nvcc_with_nvvm(toolkit: &Toolkit, folder: &Path) -> Result<PathBuf> {
     let is_missing = cfg!(unix) && !toolkit.root.join("nvvm/lib64").exists();
-    let nvvm = libraries::shared_object(&toolkit.root.join("lib"), "nvvm").filter(|_| is_missing);
-    let Some(nvvm) = nvvm else { return toolkit.nvcc.clone() };
+    let nvvm = libraries::shared_object(&toolkit.root.join("lib"), "nvvm");
+    let (Some(nvvm), true) = (nvvm, is_missing) else { return toolkit.nvcc.clone() };
     let (root, bin) = (folder.join("toolkit"), toolkit.root.join("bin"));
     system::empty_folder(&root)?;
     system::create_folder(&root.join("bin"))?;

@@ -21,9 +21,9 @@ pub struct Dynamic {
 }
 
 /// The host compiler's `readelf`. NVIDIA's libraries are too large to read whole.
-pub struct Reader(PathBuf);
+pub struct ElfReader(PathBuf);
 
-impl Reader {
+impl ElfReader {
     pub fn new(dialect: &Dialect) -> Result<Self> {
         let mut compiler = dialect.host_compiler();
         let printed = system::output(compiler.arg("-print-prog-name=readelf"), super::HELP)?;

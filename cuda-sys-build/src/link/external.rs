@@ -4,12 +4,12 @@ use std::collections::BTreeSet;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use super::dynamic::Reader;
+use super::dynamic::ElfReader;
 use super::needs::{Needs, Search, folder_of, is_of_stubs};
 use super::{Target, rpath};
 use crate::error::{Error, Result};
 use crate::libraries::Link;
-use crate::model;
+use crate::model::LinkAttribute;
 use crate::system::{self, file_name, symlink};
 
 const RUNTIME: &str = "libcudart.so";
@@ -19,7 +19,7 @@ pub struct External {
     /// It has a link to each library. `cargo run` and `cargo test` put it on the loader's path, in a
     /// dependent crate too. A library's own folder would not always do: it may be a conda environment's.
     folder: PathBuf,
-    pub libraries: Vec<model::Link>,
+    pub libraries: Vec<LinkAttribute>,
     pub needs: Needs,
     /// The shared libraries that need `libcudart.so`.
     users_of_runtime: Vec<PathBuf>,
@@ -35,7 +35,7 @@ impl External {
         for link in links {
             let library = match link {
                 Link::Nothing => continue,
-                Link::Name(name) => model::Link::Shared(name.clone()),
+                Link::Name(name) => LinkAttribute::Shared(name.clone()),
                 Link::Driver if is_msvc => import_library(&target.toolkit.lib_dir.join("cuda.lib")),
                 Link::File(file) | Link::Archive(file) if is_msvc => import_library(file),
                 Link::Driver => new.driver_stub(target, functions)?,
@@ -66,11 +66,11 @@ impl External {
         }
         for library in &self.libraries {
             match library {
-                model::Link::Archive { name, .. } => {
+                LinkAttribute::Archive { name, .. } => {
                     println!("cargo::rustc-link-lib=static={name}")
                 }
-                model::Link::Shared(name) => println!("cargo::rustc-link-lib=dylib={name}"),
-                model::Link::CppRuntime { .. } => {}
+                LinkAttribute::Shared(name) => println!("cargo::rustc-link-lib=dylib={name}"),
+                LinkAttribute::CppRuntime { .. } => {}
             }
         }
         self.offer_own_folders(target)?;
@@ -111,17 +111,17 @@ impl External {
         format!("{}_{}_{}", stem.unwrap_or_default(), self.libraries.len(), target.suffix)
     }
 
-    fn archive(&self, target: &Target, file: &Path) -> Result<model::Link> {
+    fn archive(&self, target: &Target, file: &Path) -> Result<LinkAttribute> {
         // Cargo does not link again for a new archive unless the build script runs again.
         system::watch(file);
         let name = self.unique_name(target, file);
         if is_thin(file) {
             let script = format!("INPUT(\"{}\")\n", system::shell_safe(file)?);
             system::write(&self.folder.join(format!("lib{name}.so")), &script)?;
-            return Ok(model::Link::Shared(name));
+            return Ok(LinkAttribute::Shared(name));
         }
         symlink(file, &self.folder.join(format!("lib{name}.a")))?;
-        Ok(model::Link::Archive { name, anchor: None })
+        Ok(LinkAttribute::Archive { name, anchor: None })
     }
 
     fn shared_object(
@@ -129,7 +129,7 @@ impl External {
         target: &Target,
         file: &Path,
         search: &Search,
-    ) -> Result<model::Link> {
+    ) -> Result<LinkAttribute> {
         system::watch(file);
         let name = self.unique_name(target, file);
         let link = self.folder.join(format!("lib{name}.so"));
@@ -144,7 +144,7 @@ impl External {
         if !is_of_stubs(folder_of(file)) {
             self.needs.add(file, &dynamic.unwrap_or_default(), search)?;
         }
-        Ok(model::Link::Shared(name))
+        Ok(LinkAttribute::Shared(name))
     }
 
     /// GNU's linker wants to see what a library needs, and looks for it only where the loader would.
@@ -156,14 +156,14 @@ impl External {
                 &self.folder.join(format!("lib{name}.so")),
                 &script_for(needed.as_ref())?,
             )?;
-            self.libraries.push(model::Link::Shared(name));
+            self.libraries.push(LinkAttribute::Shared(name));
         }
         Ok(())
     }
 
     /// The machine may have no driver, and the toolkit no stub. This one has the driver's soname but
     /// another file name, so the loader can never take it for the driver.
-    fn driver_stub(&self, target: &Target, functions: &BTreeSet<&str>) -> Result<model::Link> {
+    fn driver_stub(&self, target: &Target, functions: &BTreeSet<&str>) -> Result<LinkAttribute> {
         let name = format!("driver_{}_stub", target.suffix);
         let source = self.folder.join("driver.s");
         let define =
@@ -176,7 +176,7 @@ impl External {
         command.args(["-shared", "-nostdlib", "-Wl,-soname,libcuda.so.1,-z,noexecstack", "-o"]);
         command.arg(self.folder.join(format!("lib{name}.so"))).arg(source);
         system::output(&mut command, super::HELP)?;
-        Ok(model::Link::Shared(name))
+        Ok(LinkAttribute::Shared(name))
     }
 }
 
@@ -185,7 +185,7 @@ fn search_among(links: &[Link], target: &Target) -> Result<Search> {
         links.iter().filter_map(|it| if let Link::File(file) = it { Some(file) } else { None });
     let homes = files.map(|file| folder_of(file).to_owned());
     let folders = homes.chain([target.toolkit.lib_dir.clone()]).collect();
-    Ok(Search { reader: Reader::new(target.dialect)?, folders })
+    Ok(Search { reader: ElfReader::new(target.dialect)?, folders })
 }
 
 /// A thin archive, as Meson makes, names its members by paths from its own folder. So the linker
@@ -209,7 +209,7 @@ fn script_for(file: &Path) -> Result<String> {
     ))
 }
 
-fn import_library(file: &Path) -> model::Link {
+fn import_library(file: &Path) -> LinkAttribute {
     println!("cargo::rustc-link-search=native={}", folder_of(file).display());
-    model::Link::Shared(file.file_stem().unwrap_or_default().to_string_lossy().into_owned())
+    LinkAttribute::Shared(file.file_stem().unwrap_or_default().to_string_lossy().into_owned())
 }

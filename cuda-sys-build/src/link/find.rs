@@ -58,7 +58,9 @@ impl<'a> Finder<'a> {
     pub fn of_flags(&self) -> Result<Vec<Link>> {
         let mut names: Vec<&String> = Vec::new();
         for name in self.plans.iter().flat_map(|plan| &plan.libraries) {
-            names.extend((!names.contains(&name)).then_some(name));
+            if !names.contains(&name) {
+                names.push(name);
+            }
         }
         names.into_iter().map(|name| self.of_flag(name)).filter_map(Result::transpose).collect()
     }

@@ -11,12 +11,6 @@ fn identifier_length(text: &str) -> Option<usize> {
     Some(digits + text[..digits].parse::<usize>().ok()?).filter(|end| text.is_char_boundary(*end))
 }
 
-/// The `f` of `_Z1fi`, which is a function outside any namespace.
-pub fn global_function(symbol: &str) -> Option<&str> {
-    let name = symbol.strip_prefix("_Z")?;
-    Some(name[..identifier_length(name)?].trim_start_matches(|c: char| c.is_ascii_digit()))
-}
-
 /// From version 14, g++ writes `Tk` and the concept before the argument of `template <Small T>`.
 /// The demangler knows only `Tn` and a type there, which it does not print. So this puts a type in
 /// the place of each concept that has no arguments of its own.

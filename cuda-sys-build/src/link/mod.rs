@@ -18,18 +18,17 @@ mod symbols;
 
 use std::path::Path;
 
-pub use archive::{archive, combine, cpp_runtime, give_plain_name};
+pub use archive::{archive, combine, cpp_runtime};
 pub use cubins::kernels_of_each_pass;
 pub use demangle::instances;
 pub use device::device_link;
 pub use external::External;
 pub use find::Finder;
-pub use mangled::{global_function, without_file_marks};
+pub use mangled::without_file_marks;
 pub use pitfalls::{missing_libraries, split_variables};
 pub use rename::{Object, Renaming, duplicates};
-pub use reserved::c_functions;
-pub use support::Support;
-pub use symbols::{Symbol, is_used, symbols};
+pub use support::SupportObject;
+pub use symbols::{Symbol, symbols};
 
 use crate::nvcc::{Dialect, Nvcc};
 use crate::toolkit::Toolkit;

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-use super::dynamic::{Dynamic, Reader};
+use super::dynamic::{Dynamic, ElfReader};
 use crate::error::Result;
 use crate::libraries;
 use crate::system::file_name;
@@ -139,7 +139,7 @@ impl Needs {
 
 /// How a needed library is found if it is neither on its user's own path nor beside it.
 pub struct Search {
-    pub reader: Reader,
+    pub reader: ElfReader,
     /// Those of the other linked libraries, and the toolkit's.
     pub folders: Vec<PathBuf>,
 }

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
-use super::symbols::{Binding, Definition, Symbol};
+use super::symbols::{Definition, Symbol, SymbolScope};
 use crate::libraries;
 
 /// A warning for each of NVIDIA's libraries that the objects use, unless `is_linked`.
@@ -52,7 +52,9 @@ pub fn split_variables<'a>(
         let first = owners
             .entry(symbol.to_owned())
             .or_insert(Owner { library: library.to_owned(), files: files.clone() });
-        if let Some(name) = users_name(symbol).filter(|_| first.files.is_disjoint(&files)) {
+        if first.files.is_disjoint(&files)
+            && let Some(name) = users_name(symbol)
+        {
             warnings.push(format!(
                 "the libraries `{}` and `{library}` each have their own `{name}`, of which a C++ program has one: \
                  to share it, use one `Build`, with `source_with` for a file that needs other flags",
@@ -69,7 +71,7 @@ fn is_merged_variable(symbol: &Symbol) -> bool {
         [".bss", ".data", ".tbss", ".tdata"].iter().any(|start| section.starts_with(start));
     // These are guards, tables of virtual functions and the like.
     let is_compilers = ["_ZG", "_ZT", "DW."].iter().any(|start| symbol.name.starts_with(start));
-    symbol.binding == Binding::Weak
+    symbol.scope == SymbolScope::Weak
         && can_change
         && !section.starts_with(".data.rel.ro")
         && !is_compilers

@@ -8,7 +8,7 @@ use std::path::PathBuf;
 use std::process::Command;
 
 use super::reserved::reserved;
-use super::symbols::{Binding, Definition, Symbol};
+use super::symbols::{Definition, Symbol, SymbolScope};
 use super::{HELP, Target};
 use crate::cache;
 use crate::error::Result;
@@ -44,7 +44,7 @@ fn is_singleton(symbol: &Symbol) -> bool {
         .iter()
         .any(|start| symbol.name.starts_with(start));
     symbol.name.starts_with("DW.ref.")
-        || is_standard && !symbol.is_function && symbol.binding != Binding::Group
+        || is_standard && !symbol.is_function && symbol.scope != SymbolScope::Group
 }
 
 /// The symbols that several objects define, though C++ allows one definition.
@@ -137,7 +137,9 @@ impl<'a> Renaming<'a> {
             }
             changes.flags.extend(self.alias(symbol));
         }
-        if let Some(anchor) = self.anchor().filter(|_| self.anchored == Some(index)) {
+        if self.anchored == Some(index)
+            && let Some(anchor) = self.anchor()
+        {
             changes.flags += &format!("--add-symbol={anchor}=.text:0,global,function\n");
         }
         changes
@@ -146,11 +148,11 @@ impl<'a> Renaming<'a> {
     /// The flag that keeps a renamed symbol's old name.
     fn alias(
         &self,
-        Symbol { name, binding, definition, is_function, is_indirect }: &Symbol,
+        Symbol { name, scope, definition, is_function, is_indirect }: &Symbol,
     ) -> Option<String> {
         let Definition::InSection { section, offset, .. } = definition else { return None };
-        let is_the_definition = *binding == Binding::Strong
-            || *binding == Binding::Weak && !self.strong.contains(&**name);
+        let is_the_definition = *scope == SymbolScope::Strong
+            || *scope == SymbolScope::Weak && !self.strong.contains(&**name);
         let kind = match (is_indirect, is_function) {
             (true, _) => "indirect-function",
             (_, true) => "function",

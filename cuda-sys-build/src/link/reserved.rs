@@ -40,7 +40,7 @@ pub fn reserved<'a>(
 }
 
 /// The functions of one of the C library's files.
-pub fn c_functions(dialect: &Dialect, file: &str) -> Result<HashSet<String>> {
+fn c_functions(dialect: &Dialect, file: &str) -> Result<HashSet<String>> {
     let path = dialect.library_file(file)?;
     path.map_or(Ok(HashSet::new()), |path| symbols::exported_functions(&path))
 }

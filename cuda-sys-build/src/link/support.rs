@@ -6,7 +6,7 @@ use crate::error::Result;
 use crate::system::{self, digest, version_of};
 
 #[derive(Clone, Copy)]
-pub enum Support<'a> {
+pub enum SupportObject<'a> {
     /// Reports an exception that would reach Rust.
     Escaped,
     /// Is behind `run_c_main`.
@@ -17,7 +17,7 @@ pub enum Support<'a> {
     NvrtcBuiltins(&'a [String]),
 }
 
-impl Support<'_> {
+impl SupportObject<'_> {
     /// Whether `objects` use it, or may have it used.
     pub fn is_needed(self, target: &Target, objects: &[Object]) -> bool {
         let mut symbols = objects.iter().flat_map(|object| &object.symbols);

@@ -4,9 +4,7 @@ use std::collections::HashSet;
 use std::path::Path;
 
 use object::read::elf::{ElfFile64, ElfSymbol64};
-use object::{
-    Object, ObjectSection, ObjectSymbol, RelocationTarget, SymbolKind, SymbolSection, elf,
-};
+use object::{Object, ObjectSection, ObjectSymbol, SymbolKind, SymbolSection, elf};
 
 use crate::error::{self, Error, Result};
 use crate::nvcc::Dialect;
@@ -14,7 +12,7 @@ use crate::nvcc::Dialect;
 #[derive(Clone)]
 pub struct Symbol {
     pub name: String,
-    pub binding: Binding,
+    pub scope: SymbolScope,
     pub definition: Definition,
     pub is_function: bool,
     /// Its address is that of a resolver, which picks the function when the program starts.
@@ -22,7 +20,7 @@ pub struct Symbol {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Binding {
+pub enum SymbolScope {
     /// Other objects do not see it.
     Local,
     /// A second definition is an error.
@@ -53,11 +51,11 @@ impl Symbol {
 
     /// Whether the linker matches this definition with other objects' by its name.
     pub fn is_shared(&self) -> bool {
-        self.is_defined() && self.binding != Binding::Local
+        self.is_defined() && self.scope != SymbolScope::Local
     }
 
     pub fn is_strong(&self) -> bool {
-        self.binding == Binding::Strong && matches!(self.definition, Definition::InSection { .. })
+        self.scope == SymbolScope::Strong && matches!(self.definition, Definition::InSection { .. })
     }
 
     /// Whether it is a `char` that the compiler has made 1.
@@ -95,16 +93,6 @@ pub fn imports(path: &Path) -> Result<HashSet<String>> {
     Ok(undefined.filter_map(|it| Some(it.name().ok()?.to_owned())).collect())
 }
 
-/// Whether the user's code in an object refers to a symbol. Our glue refers to all that is declared.
-pub fn is_used(path: &Path, name: &str) -> Result<bool> {
-    let bytes = std::fs::read(path).map_err(error::io(path))?;
-    let file = parse(&bytes, path)?;
-    let target = file.symbol_by_name(name).map(|symbol| RelocationTarget::Symbol(symbol.index()));
-    let mut users =
-        file.sections().filter(|section| !section.name().is_ok_and(|it| it.contains(".cuda_sys_")));
-    Ok(users.any(|section| section.relocations().any(|(_, it)| Some(it.target()) == target)))
-}
-
 fn parse<'a>(bytes: &'a [u8], path: &Path) -> Result<ElfFile64<'a>> {
     ElfFile64::parse(bytes).map_err(|error| {
         let help = "remove the flag that makes nvcc write something else than machine code for a 64-bit host";
@@ -117,14 +105,14 @@ fn symbol(file: &ElfFile64, raw: &ElfSymbol64) -> Symbol {
     let definition = definition(file, raw);
     let is_group = name.starts_with("_Z")
         && matches!(&definition, Definition::InSection { section, .. } if section == ".group");
-    let binding = match raw.elf_symbol().st_bind() {
-        elf::STB_LOCAL if is_group => Binding::Group,
-        elf::STB_LOCAL => Binding::Local,
-        elf::STB_GLOBAL => Binding::Strong,
-        _ => Binding::Weak,
+    let scope = match raw.elf_symbol().st_bind() {
+        elf::STB_LOCAL if is_group => SymbolScope::Group,
+        elf::STB_LOCAL => SymbolScope::Local,
+        elf::STB_GLOBAL => SymbolScope::Strong,
+        _ => SymbolScope::Weak,
     };
     let is_indirect = raw.elf_symbol().st_type() == elf::STT_GNU_IFUNC;
-    Symbol { name, binding, definition, is_indirect, is_function: raw.kind() == SymbolKind::Text }
+    Symbol { name, scope, definition, is_indirect, is_function: raw.kind() == SymbolKind::Text }
 }
 
 fn definition(file: &ElfFile64, symbol: &ElfSymbol64) -> Definition {

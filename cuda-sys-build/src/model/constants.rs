@@ -13,8 +13,8 @@ pub struct Constant {
     pub value: Value,
     /// It is made of literals and arithmetic alone, so every pass of nvcc can evaluate it.
     pub is_literal: bool,
-    /// Chosen by `resolve`.
-    pub form: ConstantForm,
+    /// Chosen by `resolve`: the type that a number has in Rust, if that is not C's.
+    pub retyped: Option<Type>,
 }
 
 #[derive(Clone, Debug, PartialEq, SerBin, DeBin)]
@@ -26,17 +26,6 @@ pub enum Value {
     Address(u64),
     /// A string, without its terminator.
     Text(Vec<u8>),
-}
-
-#[derive(Clone, Debug, Default, SerBin, DeBin)]
-pub enum ConstantForm {
-    /// It has C's type, and a string is a `&CStr`.
-    #[default]
-    AsInC,
-    /// A number has this type instead.
-    As(Type),
-    /// A string is a `&[u8; N]`.
-    Bytes,
 }
 
 #[derive(Clone, Debug, SerBin, DeBin)]
@@ -54,12 +43,11 @@ pub struct Enum {
     pub form: EnumForm,
 }
 
-/// What encloses an enum. The names end with `::`.
+/// What encloses an enum.
 #[derive(Clone, Debug, PartialEq, SerBin, DeBin)]
 pub enum EnumScope {
-    Global,
-    Namespace(String),
-    Class(String),
+    /// Namespaces and classes, which end with `::`. It is empty for a global enum.
+    Named(String),
     UnnamedClass,
 }
 
@@ -93,7 +81,5 @@ impl Enum {
 /// An enumerator that Rust has as a constant outside its enum. The declaration's owner is the enum.
 #[derive(Clone, Debug, SerBin, DeBin)]
 pub struct Enumerator {
-    /// Without its scope.
-    pub name: String,
     pub value: i128,
 }

@@ -6,8 +6,9 @@ use std::fmt;
 use nanoserde::{DeBin, SerBin};
 
 use super::{
-    Bitfields, ClassTemplate, Constant, Constructor, Entity, Enum, Enumerator, Export, Function,
-    FunctionTemplate, Id, Instance, Method, Port, Record, Sequence, Shared, Tag, Type, Variable,
+    Bitfields, ClassTemplate, Constant, Constructor, Entity, Enum, Enumerator, Function,
+    FunctionTemplate, Id, Instance, Method, Overload, Port, Record, Sequence, Shared, Tag, Type,
+    Variable,
 };
 
 #[derive(Clone, Debug, SerBin, DeBin)]
@@ -15,8 +16,8 @@ pub struct Decl {
     pub id: Id,
     /// Its C++ name, with namespaces and classes.
     pub name: String,
-    /// For a function, its parameters' types as C++ spells them: `float, const int *`.
-    pub overload: Option<String>,
+    /// For a function, a method or a template of them.
+    pub overload: Option<Overload>,
     pub place: Place,
     pub docs: Docs,
     pub role: Role,
@@ -52,7 +53,6 @@ pub enum Kind {
     /// Runs the declaration's owner, which is `main`, as the whole program.
     Runner,
     Variable(Variable),
-    Export(Export),
     Constant(Constant),
     Record(Record),
     /// A record that is declared but not defined.
@@ -150,8 +150,8 @@ pub struct Place {
     /// The offset of each `#include` that leads to the declaration, and then its own offset. Paths
     /// sort in the order in which the compiler reads the text.
     pub path: Vec<u32>,
-    /// If its file is listed, that file's position among the listed files.
-    pub listed_as: Option<u32>,
+    /// Whether Rust gets all the declarations of its file.
+    pub is_listed: bool,
 }
 
 impl fmt::Display for Place {
@@ -219,21 +219,20 @@ impl Reason {
 pub struct Claim {
     pub name: String,
     pub rank: Rank,
-    /// Orders the claims of one rank. Those without a turn come last, in the order of reading.
-    pub turn: Option<u64>,
 }
 
-/// Orders the declarations that ask for one name. An `Export` always comes first. Among the rest,
-/// one that has exactly this name in C++ goes before one for which the name was made up, and the
-/// rank decides after that.
+/// Orders the declarations that ask for one name. One that has exactly this name in C++ goes before
+/// one for which the name was made up, and the rank decides after that.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, SerBin, DeBin)]
 pub enum Rank {
-    /// The user has chosen the name, in a `CUDA_SYS_KERNEL` or `CUDA_SYS_VARIABLE` line.
-    Export,
     #[default]
     Plain,
-    /// Takes a number after the plain overloads, so that it does not change theirs.
+    /// A template or a kernel's instance, or a type of `cuda_sys`.
     Later,
+    /// An overload, whose name has its parameters' types.
+    Typed,
+    /// An instance of a host function. Asking for it must not change what another name means.
+    Requested,
     /// Goes without a name if another declaration has it.
     IfFree,
     /// The same, and it gives way to all others even if the name is really its own.
@@ -268,6 +267,11 @@ impl Decl {
 
     pub fn is_main(&self) -> bool {
         self.id.entity == Entity::Function && self.name == "main"
+    }
+
+    /// Whether it is a function whose symbol is its name.
+    pub fn has_c_linkage(&self) -> bool {
+        self.id == Id::new(Entity::Function, self.name.rsplit("::").next().unwrap_or_default())
     }
 
     pub fn is_kept(&self) -> bool {
@@ -343,7 +347,7 @@ impl Decl {
         match &self.kind {
             Kind::KernelTemplate(template) | Kind::HostTemplate(template) => template.types(),
             Kind::Sequence(sequence) => vec![&sequence.element],
-            Kind::Variable(Variable { ty, .. }) | Kind::Export(Export { ty, .. }) => vec![ty],
+            Kind::Variable(Variable { ty, .. }) => vec![ty],
             Kind::Constant(constant) => constant.ty.iter().collect(),
             Kind::Alias(alias) => vec![&alias.target],
             Kind::Record(record) => record.types(),

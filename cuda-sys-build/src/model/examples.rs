@@ -8,7 +8,7 @@ pub const LONG: Scalar = Scalar { family: Family::Long, bytes: 8, is_signed: tru
 
 /// A listed declaration. Its line also gives its place in the file.
 pub fn decl(id: Id, name: &str, line: u32, kind: Kind) -> Decl {
-    let place = Place { file: "k.cu".to_owned(), line, path: vec![line], listed_as: Some(0) };
+    let place = Place { file: "k.cu".to_owned(), line, path: vec![line], is_listed: true };
     Decl { place, role: Role::Listed, kind, ..Decl::new(id, name.to_owned()) }
 }
 
@@ -57,7 +57,6 @@ pub fn record_facts(name: &str, size: u64, align: u64, fields: Vec<Field>) -> Re
         members: fields.into_iter().map(Member::Field).collect(),
         bases: Vec::new(),
         instance_of: None,
-        wraps_flexible_arrays: false,
     }
 }
 
@@ -75,7 +74,10 @@ pub fn function_facts(symbol: &str, parameters: Vec<Type>) -> Function {
 pub fn function(line: u32, name: &str, overload: &str, parameters: Vec<Type>) -> Decl {
     let kind = Kind::Function(function_facts(name, parameters));
     let id = Id::new(Entity::Function, (name, overload));
-    Decl { overload: Some(overload.to_owned()), ..decl(id, name, line, kind) }
+    Decl {
+        overload: Some(Overload(overload.split_terminator(", ").map(str::to_owned).collect())),
+        ..decl(id, name, line, kind)
+    }
 }
 
 pub fn kernel(line: u32, name: &str, parameters: Vec<Type>) -> Decl {
@@ -93,7 +95,7 @@ pub fn integer_macro(line: u32, name: &str, value: i128) -> Decl {
         ty: Some(INT.into()),
         value: Value::Integer(value),
         is_literal: true,
-        form: ConstantForm::AsInC,
+        retyped: None,
     };
     decl(Id::new(Entity::Macro, name), name, line, Kind::Constant(constant))
 }
@@ -105,7 +107,6 @@ pub fn span(line: u32, spelled: &str, argument: Type) -> [Decl; 2] {
         parameters: vec!["T".to_owned()],
         fields: vec![TemplateField { name: "p".to_owned(), ty, docs: Docs::default() }],
         has_initialisers: true,
-        has_phantoms: false,
     };
     let id = Id::new(Entity::ClassTemplate, "Span");
     let fields = vec![field("p", Type::pointer_to(argument.clone()), 0, 8)];

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use nanoserde::{DeBin, SerBin};
 
-use super::{Constant, Indirection, Shape, Signature, Type};
+use super::{Indirection, Shape, Signature, Type};
 
 #[derive(Clone, Debug, SerBin, DeBin)]
 pub struct Function {
@@ -140,18 +140,6 @@ pub struct Variable {
     /// `None` if each file has its own variable.
     pub symbol: Option<String>,
     pub is_on_device: bool,
-    /// For `const char *name = "text"`, which can change: the text that it starts with.
-    pub first_text: Option<Constant>,
-}
-
-/// What a `CUDA_SYS_KERNEL` or `CUDA_SYS_VARIABLE` line exports.
-#[derive(Clone, Debug, SerBin, DeBin)]
-pub struct Export {
-    /// A pointer to the kernel or the variable.
-    pub ty: Type,
-    /// The typedef of that type, and the symbol, which the macro defines.
-    pub typedef: String,
-    pub symbol: String,
 }
 
 /// The function behind `run_c_main`. `link/support/main.cpp` defines it.

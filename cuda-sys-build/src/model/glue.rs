@@ -39,7 +39,6 @@ impl Decl {
                 .flat_map(|nth| [self.glue(Glue::Getter(nth)), self.glue(Glue::Setter(nth))])
                 .collect(),
             Kind::Sequence(_) => all(&[Glue::Entry, Glue::Deleter, Glue::Elements, Glue::Assign]),
-            Kind::Export(export) => vec![export.symbol.clone()],
             Kind::Kernel(kernel) => vec![kernel.symbol.clone()],
             Kind::Instance(instance) => vec![instance.function.symbol.clone()],
             Kind::Port(_) => Vec::new(),

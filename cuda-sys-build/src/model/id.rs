@@ -55,8 +55,8 @@ pub enum Entity {
     Request,
     Variable,
     Macro,
-    /// A `CUDA_SYS_KERNEL` or `CUDA_SYS_VARIABLE` line.
-    Export,
+    /// The name that several overloads share in C++.
+    OverloadSet,
     /// An operator, a variable template or a method that was not asked for. Rust has no name for it.
     Nameless,
 }

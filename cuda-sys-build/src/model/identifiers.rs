@@ -1,4 +1,4 @@
-//! From C++'s names to Rust's. The rules are bindgen's, where it has one.
+//! From C++'s names to Rust's.
 
 use unicode_ident::{is_xid_continue, is_xid_start};
 
@@ -40,12 +40,6 @@ fn without_literal_suffix(word: &str) -> &str {
         true => word.trim_end_matches(['u', 'U', 'l', 'L']),
         false => word,
     }
-}
-
-/// `f` with the parameters `const int &, float` is `f_const_int_ref_float`.
-pub fn with_parameters(name: &str, parameters: &str) -> String {
-    let parameters = if parameters.is_empty() { "void" } else { parameters };
-    flatten(&format!("{name} {}", parameters.replace('&', " ref ").replace("...", "etc")))
 }
 
 #[test]

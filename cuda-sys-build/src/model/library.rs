@@ -21,8 +21,6 @@ pub struct Names {
     /// Each declaration's name. A method's holds within its class. A declaration that may go
     /// without a name, and found its own taken, is not in here.
     pub own: HashMap<Id, String>,
-    /// An overload's second name, which does not depend on the order of the overloads.
-    pub stable: HashMap<Id, String>,
     /// The names of an enum's constants, of a class template's fields or of a function's parameters.
     pub inner: HashMap<Id, Vec<String>>,
     /// The names of a template's parameters.
@@ -35,11 +33,7 @@ pub struct Names {
 
 pub struct AccessorNames {
     pub getter: String,
-    pub raw_getter: String,
     pub setter: String,
-    pub raw_setter: String,
-    /// For the first bitfield of a run: the function that makes the run's bytes.
-    pub run_maker: Option<String>,
 }
 
 /// What Rust may do with a type.
@@ -157,11 +151,7 @@ pub struct Slot {
 #[derive(Clone, Debug)]
 pub enum Content {
     Value(Type),
-    /// An `__IncompleteArrayField` of this element.
-    FlexibleArray(Type),
-    /// The storage of the run of bitfields with this number.
-    Bits(usize),
-    /// A field whose type Rust lacks, or data that C++ gives no name.
+    /// A field whose type Rust lacks, a run of bitfields, or data that C++ gives no name.
     Bytes,
     Padding,
     /// The one byte of an empty struct.
@@ -208,7 +198,7 @@ pub struct Implementation {
 
 /// A library for rustc to link. In a package with a library target, cargo passes a build script's
 /// libraries to that target alone, and a binary or a test may include the declarations too.
-pub enum Link {
+pub enum LinkAttribute {
     /// Naming the `anchor` symbol has the linker take all the user's files, used or not.
     Archive {
         name: String,

@@ -2,7 +2,7 @@
 
 use nanoserde::{DeBin, SerBin};
 
-use super::{Function, Receiver, Type, flatten, with_parameters};
+use super::{Function, Overload, Receiver, Type, flatten};
 
 /// Gives a prototype a body, which calls the user's Rust function.
 #[derive(Clone, Debug, SerBin, DeBin)]
@@ -32,6 +32,6 @@ impl Port {
 }
 
 /// Whether `rust_name` can stand for the function with this C++ name and these parameters.
-pub fn is_name_of(rust_name: &str, name: &str, parameters: &str) -> bool {
-    rust_name == flatten(name) || rust_name == with_parameters(name, parameters)
+pub fn is_name_of(rust_name: &str, name: &str, overload: &Overload) -> bool {
+    rust_name == flatten(name) || rust_name == overload.typed_name(name)
 }

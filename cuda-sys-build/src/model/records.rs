@@ -30,8 +30,6 @@ pub struct Record {
     /// Those that hold data.
     pub bases: Vec<Base>,
     pub instance_of: Option<ClassInstance>,
-    /// Chosen by `resolve`: a field `T data[]` is an `__IncompleteArrayField<T>`, not a `[T; 0]`.
-    pub wraps_flexible_arrays: bool,
 }
 
 /// How C++ makes a new value of a record from an existing one.

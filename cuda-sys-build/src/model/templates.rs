@@ -12,8 +12,6 @@ pub struct ClassTemplate {
     pub fields: Vec<TemplateField>,
     /// Whatever its arguments are, `T()` does more than make zeros.
     pub has_initialisers: bool,
-    /// Chosen by `resolve`: it has a field `_phantom_0` for its first parameter, and so on.
-    pub has_phantoms: bool,
 }
 
 impl ClassTemplate {

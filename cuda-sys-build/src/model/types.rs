@@ -98,7 +98,6 @@ pub enum Family {
 impl Scalar {
     pub const I32: Self = Self::integer(4, true);
     pub const U32: Self = Self::integer(4, false);
-    pub const F64: Self = Self { family: Family::Float, bytes: 8, is_signed: true };
 
     /// The integer that has this size on every target.
     pub const fn integer(bytes: u8, is_signed: bool) -> Self {

@@ -56,7 +56,7 @@ pub fn for_link_time_optimisation(flags: &[String]) -> Vec<String> {
 /// the host's code, has a `__CUDA_ARCH__` too.
 pub fn of_step(command: &str) -> Option<String> {
     let after = |start: &str| command.split_once(start)?.1.split([' ', '"']).next();
-    let preprocessed = after("-D__CUDA_ARCH__=").filter(|_| command.contains(" -E "));
+    let preprocessed = if command.contains(" -E ") { after("-D__CUDA_ARCH__=") } else { None };
     let number = ["-arch compute_", "-arch=sm_", "-arch=compute_"].into_iter().find_map(after);
     number.or(preprocessed.and_then(|version| version.strip_suffix('0'))).map(str::to_owned)
 }

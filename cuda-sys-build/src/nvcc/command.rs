@@ -249,8 +249,12 @@ fn tool_versions(nvcc: &Path, host: &Host, toolkit: &Toolkit) -> String {
 /// Stands for the contents of the files that flags name, since those may hold more flags.
 fn named_files(flags: &[String]) -> String {
     let named = flags.iter().flat_map(|flag| flag.split(['=', ',', '@'])).map(Path::new);
-    let files = named.filter(|path| path.is_file()).inspect(|path| system::watch(path));
-    digest(files.map(|path| std::fs::read(path).ok()).collect::<Vec<_>>())
+    let mut contents = Vec::new();
+    for path in named.filter(|path| path.is_file()) {
+        system::watch(path);
+        contents.push(std::fs::read(path).ok());
+    }
+    digest(contents)
 }
 
 fn run(command: &mut Command, has_launcher: bool) -> Result<Run> {

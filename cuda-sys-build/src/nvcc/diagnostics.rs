@@ -133,12 +133,14 @@ pub fn was_killed(output: &str) -> bool {
         .any(|line| line.ends_with("Killed") || words.iter().any(|word| line.contains(word)))
 }
 
-/// What can be found out about a failed compilation, at a cost.
+/// What else is known of a failed compilation. The functions take time.
 pub struct Clues<'a> {
     /// The version of the C library's headers.
     pub glibc: &'a dyn Fn() -> Option<String>,
     /// The number of the GPU that it fails for.
     pub architecture: &'a dyn Fn() -> Option<String>,
+    /// The help that the kind of file and its settings suggest, if nothing more certain is known.
+    pub suggestion: Option<String>,
 }
 
 /// `task` completes "nvcc could not …".
@@ -158,16 +160,24 @@ pub fn failure(task: &str, text: &str, toolkit: &Toolkit, clues: Option<Clues>) 
         return Error::new(format!("{cause}\n{}", headline.unwrap_or_default()), help)
             .with_headline(Some(&cause));
     }
-    let architecture =
-        || clues.filter(|_| may_need_later_gpu(text)).and_then(|it| (it.architecture)());
-    let help = known_remedy(text).map(str::to_owned).or_else(|| {
-        architecture().map(|number| format!(
-            "it fails for sm_{number}. If the code is for other GPUs, name those in CUDAARCHS or \
-             `architectures`, as in `CUDAARCHS=80` for bf16 or `CUDAARCHS=90a` for `wgmma`"
-        ))
-    });
+    let help = match (known_remedy(text), clues) {
+        (Some(remedy), _) => Some(remedy.to_owned()),
+        (None, Some(clues)) => later_gpu(text, &clues).or(clues.suggestion),
+        (None, None) => None,
+    };
     let help = help.unwrap_or("mend what nvcc reports above".to_owned());
     Error::new(format!("nvcc could not {task}:\n{text}"), help).with_headline(headline)
+}
+
+fn later_gpu(text: &str, clues: &Clues) -> Option<String> {
+    if !may_need_later_gpu(text) {
+        return None;
+    }
+    Some(format!(
+        "it fails for sm_{}. If the code is for other GPUs, name those in CUDAARCHS or \
+         `architectures`, as in `CUDAARCHS=80` for bf16 or `CUDAARCHS=90a` for `wgmma`",
+        (clues.architecture)()?
+    ))
 }
 
 fn known_remedy(text: &str) -> Option<&'static str> {

@@ -2,9 +2,8 @@
 //!
 //! No flag is interpreted here. nvcc says what it would run, and that compiler says what it sees.
 
-use std::io::Write;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::Command;
 
 use nanoserde::{DeBin, SerBin};
 
@@ -133,10 +132,13 @@ impl Dialect {
 
     pub fn extras(&self) -> Extras {
         // This makes `__FILE__` the relative path that the user gave, as it is under plain nvcc.
-        let folder = std::env::current_dir().ok().filter(|_| self.can_map_file_names);
-        let map = folder
-            .and_then(|it| for_host(&format!("-fmacro-prefix-map={}/./=", it.display())).ok());
-        let mut args: Vec<String> = map.into_iter().flatten().collect();
+        let mut args = Vec::new();
+        if self.can_map_file_names
+            && let Ok(folder) = std::env::current_dir()
+            && let Ok(map) = for_host(&format!("-fmacro-prefix-map={}/./=", folder.display()))
+        {
+            args.extend(map);
+        }
         if self.is_cuda() {
             // The front end would give up after 100 errors, and leave other refuted checks for later.
             args.extend(["-Xcudafe", "--error_limit=1000000"].map(String::from));
@@ -150,15 +152,6 @@ impl Dialect {
         let printed =
             system::output(command.arg(format!("-print-file-name={name}")), INSTALL_COMPILER)?;
         Ok(Some(PathBuf::from(printed.stdout.trim())).filter(|path| path.is_absolute()))
-    }
-
-    /// A short C++ text with its headers and their macros.
-    pub fn preprocess(&self, text: &str) -> Option<String> {
-        let mut command = self.host_compiler();
-        command.args(["-E", "-dD", "-xc++", "-"]).stdin(Stdio::piped()).stdout(Stdio::piped());
-        let mut child = command.spawn().ok()?;
-        child.stdin.take()?.write_all(text.as_bytes()).ok()?;
-        String::from_utf8(child.wait_with_output().ok()?.stdout).ok()
     }
 
     /// The version of the C library whose headers the host compiler sees.

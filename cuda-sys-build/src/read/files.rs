@@ -13,8 +13,8 @@ pub enum Origin {
     Foreign,
     /// One of the user's files, of which Rust gets nothing.
     Unlisted,
-    /// The number is its place in the list of headers.
-    Listed(u32),
+    /// Rust gets all of its declarations.
+    Listed,
 }
 
 struct Facts<'u> {
@@ -67,8 +67,8 @@ impl<'u> Files<'u> {
     pub fn place(&mut self, location: Location<'u>) -> Place {
         let path = self.path(location);
         let facts = self.facts(location);
-        let listed_as = if let Origin::Listed(number) = facts.origin { Some(number) } else { None };
-        Place { file: facts.name.clone(), line: location.line, path, listed_as }
+        let is_listed = facts.origin == Origin::Listed;
+        Place { file: facts.name.clone(), line: location.line, path, is_listed }
     }
 
     fn facts(&mut self, location: Location<'u>) -> &Facts<'u> {
@@ -90,12 +90,10 @@ fn origin(request: &Request, path: &Path, real_path: &Path) -> Origin {
     let name = path.file_name().unwrap_or_default().to_string_lossy();
     match request.scope {
         _ if name.is_empty() || path.starts_with(request.scratch) => Origin::Foreign,
-        Scope::Source => Origin::Listed(0),
-        Scope::Library(prefix) if name.starts_with(prefix) => Origin::Listed(0),
+        Scope::Source => Origin::Listed,
+        Scope::Library(prefix) if name.starts_with(prefix) => Origin::Listed,
         Scope::Library(_) => Origin::Foreign,
-        Scope::Headers(headers) => {
-            let number = headers.iter().position(|header| header == real_path);
-            number.map_or(Origin::Unlisted, |number| Origin::Listed(number as u32))
-        }
+        Scope::Headers(headers) if headers.iter().any(|it| it == real_path) => Origin::Listed,
+        Scope::Headers(_) => Origin::Unlisted,
     }
 }

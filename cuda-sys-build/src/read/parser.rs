@@ -4,12 +4,12 @@ use std::collections::BTreeSet;
 use std::path::Path;
 use std::time::SystemTime;
 
+use super::callables::kernel_templates;
 use super::clang::{Clang, Purpose, TranslationUnit};
-use super::kernel_templates;
 use super::questions::{Query, Questions};
 use super::reader::{Pass, Reader, Reading};
 use super::request::Request;
-use crate::cache::{self, Inputs};
+use crate::cache::{self, Dependencies};
 use crate::error::Result;
 use crate::system::{self, digest, version_of};
 
@@ -46,7 +46,8 @@ impl Parser {
         let (source, header, record) = (file("h"), file("pch"), file("inputs"));
         let library = self.clang.path();
         let key = digest((CUDA, &self.args, library, version_of(library), key));
-        let is_fresh = cache::load(&record, &key).is_some_and(|inputs: Inputs| inputs.are_same());
+        let is_fresh =
+            cache::load(&record, &key).is_some_and(|inputs: Dependencies| inputs.are_same());
         if !is_fresh || !header.exists() {
             cache::forget(&record)?;
             system::write(&source, CUDA)?;
@@ -55,7 +56,7 @@ impl Parser {
             let unit = self.clang.parse(&source, CUDA, &args, Purpose::Precompile)?;
             unit.save(&header)?;
             let files = unit.inclusions().into_iter().map(|included| included.file.name().into());
-            cache::save(&record, &key, &Inputs::new(files, start, toolkit))?;
+            cache::save(&record, &key, &Dependencies::new(files, start, toolkit))?;
         }
         self.args.extend(["-include-pch".to_owned(), header.display().to_string()]);
         for flag in ["-fallow-pch-with-compiler-errors", "-fno-validate-pch"] {

@@ -4,17 +4,19 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use clang_sys::*;
 
-use super::bodies::Bodies;
 use super::clang::{Cursor, Diagnostic, TranslationUnit};
-use super::class_templates::Pattern;
+use super::classes::class_templates::Pattern;
+use super::classes::methods::RequestedClass;
+use super::classes::records::{Outline, Pointee};
 use super::files::{Files, Origin};
-use super::methods::RequestedClass;
 use super::questions::{Oracle, Questions};
-use super::records::{Outline, Pointee};
 use super::request::Request;
-use super::skeleton::Skeleton;
-use super::{comments, default_arguments, spellings, tags};
-use crate::error::Error;
+use super::text::bodies::Bodies;
+use super::text::comments;
+use super::text::default_arguments;
+use super::text::skeleton::Skeleton;
+use super::types::spellings;
+use super::types::tags;
 use crate::model::{Decl, Docs, Entity, Id, Kind, Place, Reason, Role, Tag};
 
 #[derive(Default)]
@@ -25,8 +27,6 @@ pub struct Reading {
     pub macros: BTreeSet<String>,
     /// The names of the user's kernel templates.
     pub templates: BTreeSet<String>,
-    /// A mistake in a `CUDA_SYS_*` line.
-    pub mistake: Option<Error>,
     pub warnings: Vec<String>,
     pub skeleton: Skeleton,
     pub(super) questions: Questions,
@@ -126,7 +126,7 @@ impl<'u> Reader<'u> {
             match self.files.origin(cursor.location()) {
                 Origin::Foreign => {}
                 Origin::Unlisted => self.declaration(cursor, Role::Supporting),
-                Origin::Listed(_) => self.declaration(cursor, Role::Listed),
+                Origin::Listed => self.declaration(cursor, Role::Listed),
             }
         }
     }
@@ -135,9 +135,12 @@ impl<'u> Reader<'u> {
         let name = cursor.name();
         match cursor.kind() {
             _ if spellings::is_block(cursor) => self.walk(&cursor.children()),
-            _ if name.starts_with("cuda_sys_") => self.export(cursor),
+            _ if name.starts_with("cuda_sys_") => {}
             CXCursor_FunctionDecl if !spellings::is_operator(&name) => self.function(cursor, role),
             CXCursor_VarDecl => self.variable(cursor, role),
+            CXCursor_FunctionTemplate if self.is_requested(cursor) => {
+                self.function_template(cursor)
+            }
             _ if role != Role::Listed => {}
             CXCursor_FunctionTemplate => self.function_template(cursor),
             CXCursor_ClassTemplate | CXCursor_TypeAliasTemplateDecl => self.class_template(cursor),
@@ -160,9 +163,7 @@ impl<'u> Reader<'u> {
 
     pub fn place(&mut self, cursor: Cursor<'u>) -> Place {
         let mut place = self.files.place(cursor.location());
-        place
-            .listed_as
-            .take_if(|_| cursor.is_in_system_header() && !self.request.scope.is_library());
+        place.is_listed &= !cursor.is_in_system_header() || self.request.scope.is_library();
         place
     }
 

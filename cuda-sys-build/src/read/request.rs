@@ -3,9 +3,9 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use super::selection::Selection;
+use super::callables::selection::{RequestedInstance, split_parameters};
 use crate::error::{Error, Result};
-use crate::model::{InstanceSymbol, UnitId, flatten, is_word, with_parameters};
+use crate::model::{InstanceSymbol, UnitId, flatten, is_word};
 
 pub struct Request<'a> {
     pub unit: UnitId,
@@ -52,18 +52,12 @@ impl Scope<'_> {
     pub(super) fn has_prototypes(self) -> bool {
         matches!(self, Self::Headers([_, ..]))
     }
-
-    /// Whether `__half` and its kin are taken from `cuda_sys`, rather than read like any struct.
-    pub(super) fn shares_small_floats(self) -> bool {
-        !matches!(self, Self::Headers(_))
-    }
 }
 
 /// What the user asks for by name.
 #[derive(Hash)]
 pub struct Wishes {
-    /// The instances of function templates, as C++.
-    pub instances: Vec<String>,
+    pub instances: Vec<RequestedInstance>,
     /// The classes that get their methods, as C++.
     pub classes: Vec<String>,
     /// The Rust names of the ported functions.
@@ -81,19 +75,13 @@ impl Wishes {
     }
 
     /// Those of the template with this qualified name.
-    pub(super) fn instances_of(&self, template: &str) -> impl Iterator<Item = &String> {
-        let is_of_it =
-            move |text: &&String| text.split('<').next().map(str::trim) == Some(template);
-        self.instances.iter().filter(is_of_it)
+    pub(super) fn instances_of(&self, template: &str) -> impl Iterator<Item = &RequestedInstance> {
+        self.instances.iter().filter(move |instance| instance.template == template)
     }
 }
 
-fn instance(text: &str) -> Result<String> {
-    let has_arguments = |cpp: &String| {
-        let name = Selection::new(cpp).name;
-        name.ends_with('>') && name.find('<').is_some_and(|at| at > 0) && cpp.ends_with(['>', ')'])
-    };
-    as_cpp(text).filter(has_arguments).ok_or_else(|| {
+fn instance(text: &str) -> Result<RequestedInstance> {
+    as_cpp(text).and_then(RequestedInstance::new).ok_or_else(|| {
         Error::new(
             format!("{text:?} is no instance of a template"),
             "write it as C++ does, as in `instance(\"reduce<double, 8>\")`",
@@ -113,9 +101,9 @@ fn class(text: &str) -> Result<String> {
 
 /// `ns::norm(float)` is `ns_norm_float`.
 fn ported_name(text: &str) -> Result<String> {
-    let name = match text.split_once('(') {
-        Some((name, parameters)) => with_parameters(name, parameters.trim_end_matches([')', ' '])),
-        None => flatten(text),
+    let name = match split_parameters(text) {
+        (name, Some(overload)) => overload.typed_name(name),
+        (name, None) => flatten(name),
     };
     if text.contains('~') {
         let help =

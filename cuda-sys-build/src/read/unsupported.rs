@@ -4,7 +4,8 @@ use clang_sys::*;
 
 use super::clang::Cursor;
 use super::reader::Reader;
-use super::{spellings, tags};
+use super::types::spellings;
+use super::types::tags;
 use crate::model::{Decl, Entity, Id, Reason, Role};
 
 /// Why Rust has no name for a member or another such declaration. `None` if there is nothing to
@@ -71,9 +72,10 @@ impl<'u> Reader<'u> {
             let functions = cursor.children_of(&[CXCursor_FunctionDecl, CXCursor_FunctionTemplate]);
             return functions.into_iter().for_each(|function| self.nameless(function));
         }
-        let Some(reason) = reason(cursor).filter(|_| !self.is_requested_method(cursor)) else {
+        let Some(reason) = reason(cursor) else { return };
+        if self.is_requested_method(cursor) {
             return;
-        };
+        }
         // The definition of a member outside its class has been listed with the class.
         let first = cursor.first();
         self.list(Entity::Nameless, spellings::member_or_qualified(first), first, reason);

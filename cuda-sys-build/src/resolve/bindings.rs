@@ -1,27 +1,18 @@
 //! Makes a library's declarations look like the runtime's in `cuda_sys`.
 
 use super::enums;
-use crate::model::{
-    Constant, ConstantForm, Decl, Entity, Enum, EnumForm, Kind, Linkage, Rank, Scalar, Type, Value,
-};
+use crate::model::{Constant, Decl, Entity, Enum, EnumForm, Kind, Scalar, Type, Value};
 
 pub fn apply(decls: &mut Vec<Decl>, is_driver_api: bool) {
     enums::add_enumerators(decls, |facts| !facts.is_unnamed);
     for decl in decls {
-        // A C function keeps its name beside the header's inline overloads for C++.
-        if decl.id.entity == Entity::Function && decl.linkage != Linkage::External {
-            decl.claim.rank = Rank::Later;
-        }
-        // Overloads get no second name from their parameters. A library keeps their order, and such
-        // names would be very long.
-        decl.overload = None;
         let may_be_flag =
             is_driver_api && decl.id.entity == Entity::Macro && decl.name != "CUDA_VERSION";
         match &mut decl.kind {
             Kind::Enum(facts) if !facts.is_unnamed => facts.form = enum_form(facts),
             // C's `int` converts silently, and the driver takes its flags as `unsigned`.
             Kind::Constant(constant) if may_be_flag && is_nonnegative_int(constant) => {
-                constant.form = ConstantForm::As(Scalar::U32.into());
+                constant.retyped = Some(Scalar::U32.into());
             }
             _ => {}
         }

@@ -33,8 +33,7 @@ pub fn add_enumerators(decls: &mut Vec<Decl>, is_chosen: impl Fn(&Enum) -> bool)
 
 fn enumerator(owner: &Decl, facts: &Enum, value: &EnumValue) -> Decl {
     let name = match &facts.scope {
-        EnumScope::Global => value.name.clone(),
-        EnumScope::Namespace(scope) | EnumScope::Class(scope) => format!("{scope}{}", value.name),
+        EnumScope::Named(scope) => format!("{scope}{}", value.name),
         EnumScope::UnnamedClass => format!("{}::{}", identifiers::of_tag(&facts.tag), value.name),
     };
     Decl {
@@ -42,7 +41,7 @@ fn enumerator(owner: &Decl, facts: &Enum, value: &EnumValue) -> Decl {
         docs: value.docs.clone(),
         owner: Some(owner.id),
         unit: owner.unit,
-        kind: Kind::Enumerator(Enumerator { name: value.name.clone(), value: value.value }),
+        kind: Kind::Enumerator(Enumerator { value: value.value }),
         claim: Claim { name: flatten(&name), ..Claim::default() },
         ..Decl::new(Id::new(Entity::Enumerator, &name), name)
     }

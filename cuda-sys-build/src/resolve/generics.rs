@@ -39,7 +39,10 @@ struct Chooser<'a> {
 impl Chooser<'_> {
     /// Adds a class template or a record to `generics`, if it belongs there.
     fn decide(&mut self, id: Id) {
-        match self.kinds.get(&id).copied().filter(|_| self.seen.insert(id)) {
+        if !self.seen.insert(id) {
+            return;
+        }
+        match self.kinds.get(&id).copied() {
             Some(Kind::ClassTemplate(template)) => {
                 template.fields.iter().for_each(|field| self.decide_within(&field.ty));
                 let generic = self.generic_struct(template);

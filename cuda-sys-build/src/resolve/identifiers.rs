@@ -18,30 +18,30 @@ pub fn of_tag(tag: &Tag) -> String {
 
 /// A name that something wants within one struct, enum or function.
 #[derive(Clone)]
-pub struct Wish {
+pub struct Wanted {
     pub name: String,
     /// C++ has exactly this name for it.
     pub is_real: bool,
 }
 
-impl Wish {
+impl Wanted {
     pub fn of(cpp: &str) -> Self {
         let name = identifier(cpp);
         Self { is_real: name == cpp, name }
     }
 
-    /// A wish for a name that C++ does not have.
+    /// A name that C++ does not have.
     pub fn made(name: String) -> Self {
         Self { name, is_real: false }
     }
 }
 
-/// A different name for each wish. The real names are granted first. A name that is taken, or that
+/// A different name for each of them. The real names are granted first. A name that is taken, or that
 /// `is_barred`, gains `_` until it is free.
-pub fn distinct(wishes: Vec<Wish>, is_barred: impl Fn(&str) -> bool) -> Vec<String> {
-    let mut order: Vec<usize> = (0..wishes.len()).collect();
-    order.sort_by_key(|&at| !wishes[at].is_real || is_barred(&wishes[at].name));
-    let mut names: Vec<String> = wishes.into_iter().map(|wish| wish.name).collect();
+pub fn distinct(wanted: Vec<Wanted>, is_barred: impl Fn(&str) -> bool) -> Vec<String> {
+    let mut order: Vec<usize> = (0..wanted.len()).collect();
+    order.sort_by_key(|&at| !wanted[at].is_real || is_barred(&wanted[at].name));
+    let mut names: Vec<String> = wanted.into_iter().map(|wanted| wanted.name).collect();
     let mut taken = HashSet::new();
     for at in order {
         while is_barred(&names[at]) || !taken.insert(names[at].clone()) {

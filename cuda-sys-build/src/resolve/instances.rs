@@ -45,7 +45,10 @@ fn candidates(decls: &[Decl]) -> HashMap<Id, Vec<Implementation>> {
         }
         let (arguments, signature) = (arguments.clone(), function.signature_in_rust());
         let candidate = Implementation { instance: decl.id, arguments, signature };
-        candidates.entry(*template).or_default().extend(are_kept.then_some(candidate));
+        let of_template = candidates.entry(*template).or_default();
+        if are_kept {
+            of_template.push(candidate);
+        }
     }
     candidates
 }

@@ -47,8 +47,8 @@ fn add(id: Id, waiting: &mut HashMap<Id, &Record>, layouts: &mut Layouts) {
 /// Chooses the `repr`, and wraps and pads the fields so that Rust puts each at its offset.
 fn arrange(mut drafts: Vec<Draft>, record: &Record, traits: &mut Traits) -> Layout {
     let Extent { size, align } = record.extent;
-    let names = distinct(drafts.iter().map(|draft| draft.wish.clone()).collect(), |_| false);
-    drafts.iter_mut().zip(names).for_each(|(draft, name)| draft.wish.name = name);
+    let names = distinct(drafts.iter().map(|draft| draft.wanted.clone()).collect(), |_| false);
+    drafts.iter_mut().zip(names).for_each(|(draft, name)| draft.wanted.name = name);
 
     // Rust's `packed` lowers every field's alignment alike, and goes with no `align`.
     let fits = |draft: &Draft| draft.offset.is_multiple_of(draft.align.min(align));

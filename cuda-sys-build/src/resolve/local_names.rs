@@ -2,10 +2,10 @@
 
 use std::collections::HashSet;
 
-use super::identifiers::{Wish, distinct};
+use super::identifiers::{Wanted, distinct};
 use crate::model::{
-    AccessorNames, Bitfield, ClassTemplate, Decl, Entity, Id, Instance, Kind, Library, Method,
-    Names, Namespace, Port, Shape, identifier,
+    AccessorNames, Bitfield, Decl, Entity, Id, Instance, Kind, Library, Method, Names, Namespace,
+    Port, Shape, identifier,
 };
 
 pub fn give_out(library: &mut Library) {
@@ -24,17 +24,17 @@ pub fn give_out(library: &mut Library) {
             Kind::Enum(facts) => all_distinct(facts.values.iter().map(|value| &value.name)),
             Kind::ClassTemplate(template) => {
                 let generics =
-                    template.parameters.iter().map(|name| Generic { name, is_type: true });
+                    template.parameters.iter().map(|name| GenericParameter { name, is_type: true });
                 names
                     .generics
                     .insert(decl.id, template_parameters(decl, generics, names, &globals));
-                template_fields(template)
+                all_distinct(template.fields.iter().map(|field| &field.name))
             }
             Kind::KernelTemplate(template) | Kind::HostTemplate(template) => {
                 let generics = template
                     .generics
                     .iter()
-                    .map(|it| Generic { name: &it.name, is_type: it.constant.is_none() });
+                    .map(|it| GenericParameter { name: &it.name, is_type: it.constant.is_none() });
                 names
                     .generics
                     .insert(decl.id, template_parameters(decl, generics, names, &globals));
@@ -76,10 +76,8 @@ impl Globals {
             decls.iter().filter(move |decl| filter(decl)).map(name)
         };
         let patterns = named(|decl| {
-            matches!(
-                decl.kind,
-                Kind::Constant(_) | Kind::Enumerator(_) | Kind::Enum(_) | Kind::Export(_)
-            ) || decl.id.entity == Entity::SharedTag
+            matches!(decl.kind, Kind::Constant(_) | Kind::Enumerator(_) | Kind::Enum(_))
+                || decl.id.entity == Entity::SharedTag
         });
         Self {
             types: named(|decl| {
@@ -92,7 +90,7 @@ impl Globals {
 }
 
 fn all_distinct<'a>(names: impl Iterator<Item = &'a String>) -> Vec<String> {
-    distinct(names.map(|name| Wish::of(name)).collect(), |_| false)
+    distinct(names.map(|name| Wanted::of(name)).collect(), |_| false)
 }
 
 /// A parameter's name in a declaration without a body. There it binds nothing, and so cannot clash.
@@ -102,7 +100,7 @@ fn declared_parameter(name: &str) -> String {
 
 /// The parameters' names in a function with a body, where none may be read as a pattern.
 fn bound_parameters(parameters: &[String], globals: &Globals) -> Vec<String> {
-    distinct(parameter_wishes(parameters.iter()), |name| globals.patterns.contains(name))
+    distinct(wanted_parameters(parameters.iter()), |name| globals.patterns.contains(name))
 }
 
 /// The same for a generic function, whose const generics are patterns too.
@@ -113,34 +111,26 @@ fn bound_template_parameters<'a>(
 ) -> Vec<String> {
     let is_barred =
         |name: &str| globals.patterns.contains(name) || generics.iter().any(|it| it == name);
-    distinct(parameter_wishes(parameters), is_barred)
+    distinct(wanted_parameters(parameters), is_barred)
 }
 
-fn parameter_wishes<'a>(parameters: impl Iterator<Item = &'a String>) -> Vec<Wish> {
-    let wish = |(number, name): (usize, &String)| match name.is_empty() {
-        true => Wish::made(format!("argument_{}", number + 1)),
-        false => Wish::of(name),
+fn wanted_parameters<'a>(parameters: impl Iterator<Item = &'a String>) -> Vec<Wanted> {
+    let wanted = |(number, name): (usize, &String)| match name.is_empty() {
+        true => Wanted::made(format!("argument_{}", number + 1)),
+        false => Wanted::of(name),
     };
-    parameters.enumerate().map(wish).collect()
-}
-
-/// The names of a generic struct's fields, and after them those of its `PhantomData` fields.
-fn template_fields(template: &ClassTemplate) -> Vec<String> {
-    let phantoms = if template.has_phantoms { template.parameters.len() } else { 0 };
-    let phantoms = (0..phantoms).map(|number| Wish::made(format!("_phantom_{number}")));
-    let fields = template.fields.iter().map(|field| Wish::of(&field.name));
-    distinct(fields.chain(phantoms).collect(), |_| false)
+    parameters.enumerate().map(wanted).collect()
 }
 
 /// A template's parameter.
-struct Generic<'a> {
+struct GenericParameter<'a> {
     name: &'a str,
     is_type: bool,
 }
 
 fn template_parameters<'a>(
     template: &Decl,
-    generics: impl Iterator<Item = Generic<'a>>,
+    generics: impl Iterator<Item = GenericParameter<'a>>,
     names: &Names,
     globals: &Globals,
 ) -> Vec<String> {
@@ -157,52 +147,40 @@ fn template_parameters<'a>(
             barred.extend(id.and_then(|id| names.own.get(&id)).map(String::as_str));
         });
     }
-    let mut wishes = Vec::new();
-    for (number, Generic { name, is_type }) in generics.enumerate() {
+    let mut wanted = Vec::new();
+    for (number, GenericParameter { name, is_type }) in generics.enumerate() {
         // As a generic argument, Rust takes a name for a type's if there is one.
-        barred.extend(globals.types.get(name).filter(|_| !is_type).map(String::as_str));
-        wishes.push(if name.is_empty() {
-            Wish::made(format!("T{number}"))
+        if !is_type && globals.types.contains(name) {
+            barred.insert(name);
+        }
+        wanted.push(if name.is_empty() {
+            Wanted::made(format!("T{number}"))
         } else {
-            Wish::of(name)
+            Wanted::of(name)
         });
     }
-    distinct(wishes, |name| barred.contains(name))
+    distinct(wanted, |name| barred.contains(name))
 }
 
 fn method_names(class: Id, decls: &[Decl], names: &Names) -> HashSet<String> {
-    let methods =
-        decls.iter().filter(|decl| decl.owner == Some(class) && decl.id.entity == Entity::Method);
-    methods
-        .flat_map(|decl| [&names.own, &names.stable].map(|all| all.get(&decl.id)))
-        .flatten()
-        .cloned()
-        .collect()
+    let is_method =
+        |decl: &&Decl| decl.owner == Some(class) && decl.namespace() == Namespace::Members;
+    decls.iter().filter(is_method).filter_map(|decl| names.own.get(&decl.id)).cloned().collect()
 }
 
 /// Names the methods that read and write each bitfield. `taken` are the names of the record's own
 /// methods, which must stay.
 fn accessors(fields: &[Bitfield], mut taken: HashSet<String>) -> Vec<AccessorNames> {
-    let wishes = fields.iter().map(|field| Wish::of(&field.name)).collect();
-    let getters = distinct(wishes, |name| taken.contains(name));
+    let wanted = fields.iter().map(|field| Wanted::of(&field.name)).collect();
+    let getters = distinct(wanted, |name| taken.contains(name));
     taken.extend(getters.iter().cloned());
-    let mut free = |mut name: String| {
-        while !taken.insert(name.clone()) {
-            name.push('_');
-        }
-        name
-    };
-    let mut runs = HashSet::new();
-    let names = |(field, getter): (&Bitfield, String)| {
-        // `set_type` needs no `_` to be an identifier.
-        let setter = identifier(&format!("set_{}", field.name.replace('$', "_")));
-        AccessorNames {
-            raw_getter: free(format!("{getter}_raw")),
-            setter: free(setter.clone()),
-            raw_setter: free(format!("{setter}_raw")),
-            run_maker: runs.insert(field.run).then(|| free(format!("new_bitfield_{}", field.run))),
-            getter,
-        }
-    };
-    fields.iter().zip(getters).map(names).collect()
+    // `set_type` needs no `_` to be an identifier.
+    let setter = |field: &Bitfield| identifier(&format!("set_{}", field.name.replace('$', "_")));
+    let wanted = fields.iter().map(|field| Wanted::made(setter(field))).collect();
+    let setters = distinct(wanted, |name| taken.contains(name));
+    getters
+        .into_iter()
+        .zip(setters)
+        .map(|(getter, setter)| AccessorNames { getter, setter })
+        .collect()
 }

@@ -9,7 +9,7 @@ use crate::model::{Body, Decl, Entity, Id, Kind, Namespace, Reason, Role, Variab
 const APART: &str =
     "give each program a `Build` and a library of its own, or rename one of the two";
 
-pub struct File {
+pub struct FileDecls {
     /// As the user wrote it.
     pub name: String,
     pub decls: Vec<Decl>,
@@ -28,10 +28,10 @@ struct Group<'a> {
 }
 
 /// The result is in the order in which the declarations were first read.
-pub fn merge(files: Vec<File>, duplicates: &HashSet<String>) -> Vec<Decl> {
+pub fn merge(files: Vec<FileDecls>, duplicates: &HashSet<String>) -> Vec<Decl> {
     let file_names: Vec<String> = files.iter().map(|file| file.name.clone()).collect();
     let (mut groups, mut index) = (Vec::new(), HashMap::<Id, usize>::new());
-    for (file, File { decls, .. }) in files.into_iter().enumerate() {
+    for (file, FileDecls { decls, .. }) in files.into_iter().enumerate() {
         for mut decl in decls {
             decl.place.path.insert(0, file as u32);
             let at = *index.entry(decl.id).or_insert_with(|| {
@@ -59,7 +59,6 @@ impl Group<'_> {
         decl.place.path = first_path;
         for Version { decl: other, .. } in &self.versions {
             decl.role = decl.role.max(other.role);
-            decl.claim.turn = decl.claim.turn.into_iter().chain(other.claim.turn).min();
             decl.docs.complete(&other.docs);
             if let (Kind::Record(record), Kind::Record(other)) = (&mut decl.kind, &other.kind) {
                 record.requested_as.extend_from_slice(&other.requested_as);
@@ -125,10 +124,11 @@ impl Group<'_> {
         let mut definitions = self.definitions();
         let (a, b) = (definitions.next()?, definitions.next()?);
         let by_name = || {
-            format!("define it in one file, or name each copy with `CUDA_SYS_VARIABLE`; or {APART}")
+            format!(
+                "define it in one file, or have each file return its address from a function; or {APART}"
+            )
         };
         let help = match &chosen.kind {
-            Kind::Export(_) => by_name(),
             Kind::Variable(Variable { symbol: Some(symbol), .. }) => {
                 duplicates.contains(symbol).then(|| APART.to_owned())?
             }

@@ -14,15 +14,14 @@ mod calls;
 mod claims;
 mod enums;
 mod generics;
-mod header;
 mod identifiers;
 mod instances;
 mod layout;
 mod local_names;
 mod merge;
-mod method_names;
 mod names;
 mod needs;
+mod overloads;
 mod programs;
 mod rust_types;
 mod slots;
@@ -31,33 +30,29 @@ pub mod tests;
 
 use std::collections::HashSet;
 
-pub use merge::File;
+pub use merge::FileDecls;
 
 use crate::model::{Call, Decl, Library};
 
-/// How a file came into the build.
+/// What kind of file the declarations are from.
 #[derive(Clone, Copy)]
 pub enum Style {
-    /// By `Build::source`.
-    Source,
-    /// By `Build::source`, for a file that is compiled as C.
-    CSource,
-    /// By `Build::file` and `Build::header`.
-    Header,
-    /// By `Build::library` or `Build::other_library`.
+    /// One of the user's, in CUDA or plain C++.
+    Cpp,
+    /// One of the user's that is compiled as C.
+    C,
+    /// A library's header.
     Binding { is_driver_api: bool },
 }
 
-/// Resolves one file's declarations. `runtime_names` are the names that `use cuda_sys::*` brings.
-pub fn file(decls: &mut Vec<Decl>, style: Style, runtime_names: &HashSet<String>) {
-    decls.iter_mut().for_each(|decl| decl.claim = claims::claim(decl, runtime_names));
-    claims::put_variadic_twins_last(decls);
+/// Resolves one file's declarations.
+pub fn file(decls: &mut Vec<Decl>, style: Style) {
+    decls.iter_mut().for_each(|decl| decl.claim = claims::claim(decl));
     enums::make_unnamed_ones_integers(decls);
     let mut preferred_call = Call::ThroughCpp;
     match style {
-        Style::Source => preferred_call = Call::ThroughGuard,
-        Style::CSource => {}
-        Style::Header => header::apply(decls),
+        Style::Cpp => preferred_call = Call::ThroughGuard,
+        Style::C => {}
         Style::Binding { is_driver_api } => {
             bindings::apply(decls, is_driver_api);
             // A library's C functions throw nothing, and cost no more from Rust than from C.
@@ -68,9 +63,10 @@ pub fn file(decls: &mut Vec<Decl>, style: Style, runtime_names: &HashSet<String>
     calls::choose(decls, &layouts, preferred_call);
 }
 
-/// Resolves all files together. `duplicates` are the symbols that several of the files define.
+/// Resolves all files together. `duplicates` are the symbols that several of the files define,
+/// and `runtime_names` the names that `use cuda_sys::*` brings.
 pub fn library(
-    files: Vec<File>,
+    files: Vec<FileDecls>,
     duplicates: &HashSet<String>,
     runtime_names: &HashSet<String>,
 ) -> Library {
@@ -86,12 +82,11 @@ pub fn library(
     instances::connect(&mut library);
     needs::drop_unneeded(&mut library);
 
+    let sets = overloads::claim_typed_names(&mut library.decls, runtime_names);
     library.names = names::give_out(&library.decls, runtime_names);
-    method_names::give_out(&library.decls, &mut library.names);
+    overloads::explain(&sets, &mut library.decls, &library.names);
     local_names::give_out(&mut library);
     // What only comes along, such as a type of the C++ library, goes last.
-    library
-        .decls
-        .sort_by_cached_key(|decl| (decl.place.listed_as.is_none(), decl.place.path.clone()));
+    library.decls.sort_by_cached_key(|decl| (!decl.place.is_listed, decl.place.path.clone()));
     library
 }

@@ -5,7 +5,7 @@
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
-use crate::model::{Decl, Entity, Id, Kind, Names, Namespace, Rank, with_parameters};
+use crate::model::{Action, Decl, Id, Kind, Names, Namespace, Rank};
 
 /// A declaration that may go without a name must not hide these.
 const PRELUDE: [&str; 28] = [
@@ -39,7 +39,7 @@ const PRELUDE: [&str; 28] = [
     "size_of",
 ];
 
-/// The names that have been given out.
+/// The names that have been given out in the module, or in one class.
 #[derive(Default)]
 struct Taken {
     types: HashSet<String>,
@@ -49,7 +49,7 @@ struct Taken {
 impl Taken {
     /// Takes the name if it is free.
     fn take(&mut self, name: &str, namespace: Namespace) -> bool {
-        let is_type = namespace != Namespace::Values;
+        let is_type = matches!(namespace, Namespace::Types | Namespace::Both);
         let is_value = namespace != Namespace::Types;
         let is_free =
             !(is_type && self.types.contains(name) || is_value && self.values.contains(name));
@@ -63,41 +63,42 @@ impl Taken {
 
 /// `runtime` are the names that `use cuda_sys::*` brings.
 pub fn give_out(decls: &[Decl], runtime: &HashSet<String>) -> Names {
-    let mut named: Vec<&Decl> = decls.iter().filter(|decl| decl.namespace().is_global()).collect();
-    named.sort_by_key(|decl| (decl.claim.rank, decl.claim.turn.unwrap_or(u64::MAX)));
+    let mut named: Vec<&Decl> =
+        decls.iter().filter(|it| it.namespace() != Namespace::Neither).collect();
     let wanted: HashMap<Id, &str> = named.iter().map(|decl| (decl.id, &*decl.claim.name)).collect();
-    let mut by_strength = named.clone();
-    by_strength.sort_by_cached_key(|decl| strength(decl, &wanted));
+    named.sort_by_cached_key(|decl| (strength(decl, &wanted), decl.claim.rank));
 
-    let mut stable = stable_names(decls, runtime);
-    // Asking for `larger<float>` must not change what `larger_float` means beside a `larger(float)`.
-    let wants_an_overloads_name = |decl: &Decl| {
-        decl.id.entity == Entity::Request && stable.values().any(|name| *name == decl.claim.name)
+    let (mut scopes, mut own) = (HashMap::<Option<Id>, Taken>::new(), HashMap::new());
+    let mut take = |name: &str, decl: &Decl| {
+        scopes.entry(class(decl)).or_default().take(name, decl.namespace())
     };
-    let (mut taken, mut own) = (Taken::default(), HashMap::new());
-    for decl in by_strength.into_iter().filter(|decl| !wants_an_overloads_name(decl)) {
-        if !is_barred(decl, runtime) && taken.take(&decl.claim.name, decl.namespace()) {
+    for decl in &named {
+        if !is_barred(decl, runtime) && take(&decl.claim.name, decl) {
             own.insert(decl.id, decl.claim.name.clone());
         }
     }
     for decl in named.iter().filter(|decl| decl.claim.rank < Rank::IfFree) {
         own.entry(decl.id).or_insert_with(|| {
             let mut numbered = (1..).map(|number| format!("{}{number}", decl.claim.name));
-            numbered.find(|name| taken.take(name, decl.namespace())).expect("numbers do not end")
+            numbered.find(|name| take(name, decl)).expect("numbers do not end")
         });
     }
-    stable.retain(|_, name| !runtime.contains(name) && taken.take(name, Namespace::Both));
 
-    let shared: BTreeSet<&String> = own.values().filter(|name| runtime.contains(*name)).collect();
+    let global = named.iter().filter(|decl| class(decl).is_none()).filter_map(|it| own.get(&it.id));
+    let shared: BTreeSet<&String> = global.filter(|name| runtime.contains(*name)).collect();
     let shared_with_runtime = shared.into_iter().cloned().collect();
-    Names { own, stable, shared_with_runtime, ..Names::default() }
+    Names { own, shared_with_runtime, ..Names::default() }
+}
+
+/// A method's class, within which its name holds.
+fn class(decl: &Decl) -> Option<Id> {
+    if let Kind::Method(method) = &decl.kind { Some(method.class.id) } else { None }
 }
 
 /// The order in which declarations get to take their names. Among those of one strength, the rank
-/// and the turn of their claims decide.
+/// decides, and then the order of the source.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Strength {
-    Export,
     /// C++ has exactly this name for it.
     Real,
     /// The name was put together, or a keyword was changed.
@@ -111,50 +112,24 @@ fn strength(decl: &Decl, wanted: &HashMap<Id, &str>) -> Strength {
     // With `typedef Pair<int> Pair_int;`, either one gives the user the same type.
     let is_namesake = |id: Id| wanted.get(&id) == Some(&&*decl.name);
     let repeats_target = matches!(&decl.kind, Kind::Alias(alias) if alias.target.tag().is_some_and(|tag| is_namesake(tag.id)));
-    let is_real = decl.claim.name == decl.name && !repeats_target;
+    let is_real = match &decl.kind {
+        Kind::Method(method) => {
+            decl.claim.name == method.name
+                && matches!(method.action, Action::Call(_) | Action::CallStatic)
+        }
+        _ => decl.claim.name == decl.name && !repeats_target,
+    };
     match decl.claim.rank {
-        Rank::Export => Strength::Export,
         Rank::Last => Strength::Optional,
         _ if is_real => Strength::Real,
         Rank::IfFree => Strength::Optional,
-        Rank::Plain | Rank::Later => Strength::Made,
+        _ => Strength::Made,
     }
 }
 
 /// Whether it must leave the name that it asks for to `cuda_sys` or to Rust's prelude.
 fn is_barred(decl: &Decl, runtime: &HashSet<String>) -> bool {
     let name = decl.claim.name.as_str();
-    match decl.claim.rank {
-        Rank::IfFree | Rank::Last => runtime.contains(name) || PRELUDE.contains(&name),
-        Rank::Later => decl.id.entity == Entity::Function && runtime.contains(name),
-        _ => false,
-    }
-}
-
-/// For each overload, a name with its parameters' types, unless another overload's is the same.
-fn stable_names(decls: &[Decl], runtime: &HashSet<String>) -> HashMap<Id, String> {
-    const CALLABLE: [Entity; 5] = [
-        Entity::Function,
-        Entity::DeviceFunction,
-        Entity::HostTemplate,
-        Entity::KernelTemplate,
-        Entity::Instance,
-    ];
-    let callable = decls.iter().filter(|decl| CALLABLE.contains(&decl.id.entity));
-    let overloads = counts(callable.clone().map(|decl| &decl.name));
-    let stable = callable.filter_map(|decl| {
-        let parameters = decl.overload.as_ref()?;
-        let is_overloaded = overloads[&decl.name] > 1 || runtime.contains(&decl.name);
-        is_overloaded.then(|| (decl.id, with_parameters(&decl.name, parameters)))
-    });
-    let stable: Vec<(Id, String)> = stable.collect();
-    let uses = counts(stable.iter().map(|(_, name)| name));
-    stable.iter().filter(|(_, name)| uses[name] == 1).cloned().collect()
-}
-
-/// How often each name occurs.
-pub fn counts<'a>(names: impl Iterator<Item = &'a String>) -> HashMap<&'a String, usize> {
-    let mut counts = HashMap::new();
-    names.for_each(|name| *counts.entry(name).or_default() += 1);
-    counts
+    let is_optional = decl.claim.rank >= Rank::IfFree && class(decl).is_none();
+    is_optional && (runtime.contains(name) || PRELUDE.contains(&name))
 }

@@ -12,7 +12,9 @@ use crate::model::{
 pub fn leave_out_dependants(decls: &mut [Decl]) {
     let mut dependants: HashMap<Id, Vec<usize>> = HashMap::new();
     for (at, decl) in decls.iter().enumerate().filter(|(_, decl)| decl.is_kept()) {
-        decl.needs().into_iter().for_each(|id| dependants.entry(id).or_default().push(at));
+        for id in decl.needs() {
+            dependants.entry(id).or_default().push(at);
+        }
     }
     let roots: Vec<usize> = (0..decls.len()).filter(|&at| !decls[at].is_kept()).collect();
     for root in roots.into_iter().rev() {
@@ -51,7 +53,9 @@ fn needed(library: &Library) -> HashSet<Id> {
     let by_id: HashMap<Id, &Decl> = library.decls.iter().map(|decl| (decl.id, decl)).collect();
     let mut parts: HashMap<Id, Vec<&Decl>> = HashMap::new();
     for decl in &library.decls {
-        decl.owner.into_iter().for_each(|owner| parts.entry(owner).or_default().push(decl));
+        if let Some(owner) = decl.owner {
+            parts.entry(owner).or_default().push(decl);
+        }
     }
     let is_root =
         |decl: &&Decl| decl.role != Role::Supporting && decl.id.entity != Entity::ClassTemplate;

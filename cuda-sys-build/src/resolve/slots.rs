@@ -1,13 +1,13 @@
 //! The fields that a record's Rust form must have, before their alignment is considered.
 
-use super::identifiers::Wish;
+use super::identifiers::Wanted;
 use crate::model::{
     Base, Bitfield, Content, Docs, Field, Layouts, Member, Record, Shape, Slot, Traits,
 };
 
 /// A slot whose name and wrappers are not final.
 pub struct Draft {
-    pub wish: Wish,
+    pub wanted: Wanted,
     pub content: Content,
     pub offset: u64,
     pub size: u64,
@@ -19,8 +19,8 @@ pub struct Draft {
 impl Draft {
     /// Bytes that C++ has no name for.
     pub fn bytes(name: String, content: Content, offset: u64, size: u64) -> Self {
-        let (wish, docs) = (Wish::made(name), Docs::default());
-        Self { wish, content, offset, size, align: 1, traits: Traits::BYTES, docs }
+        let (wanted, docs) = (Wanted::made(name), Docs::default());
+        Self { wanted, content, offset, size, align: 1, traits: Traits::BYTES, docs }
     }
 
     pub fn end(&self) -> u64 {
@@ -28,9 +28,9 @@ impl Draft {
     }
 
     pub fn into_slot(self) -> Slot {
-        let Self { wish, content, offset, size, docs, .. } = self;
+        let Self { wanted, content, offset, size, docs, .. } = self;
         let (is_unaligned, is_manually_dropped) = (false, false);
-        Slot { name: wish.name, content, offset, size, is_unaligned, is_manually_dropped, docs }
+        Slot { name: wanted.name, content, offset, size, is_unaligned, is_manually_dropped, docs }
     }
 }
 
@@ -38,26 +38,18 @@ impl Draft {
 /// record's parts allow.
 pub fn drafts(record: &Record, layouts: &Layouts, traits: &mut Traits) -> Vec<Draft> {
     let mut drafts = own_members(record, layouts);
+    let starts = starts(record, &drafts);
     let mut hides_data = record.has_hidden_data || record.is_sealed;
-
-    let own_starts = drafts.iter().filter(|draft| draft.size > 0).map(|draft| draft.offset);
-    let base_starts = record.bases.iter().filter_map(|base| base.offset);
-    let starts: Vec<u64> = own_starts.chain(base_starts).chain([record.extent.size]).collect();
     for base in &record.bases {
         traits.include(layouts.traits_of(&base.ty));
-        // C++ may put later members into a base's tail padding, which Rust cannot.
-        let is_whole = |offset: &u64| {
-            !starts.iter().any(|start| (offset + 1..offset + base.extent.size).contains(start))
-        };
-        if let Some(offset) = base.offset.filter(is_whole) {
-            drafts.push(whole_base(base, offset, layouts));
+        traits.is_plain &= base.offset.is_some();
+        if let Some(whole) = whole_base(base, &starts, layouts) {
+            drafts.push(whole);
         } else {
-            drafts.extend(base.inherited.iter().map(|inherited| field(inherited, record, layouts)));
-            traits.is_plain &= base.offset.is_some();
+            drafts.extend(base.inherited.iter().map(|inherited| field(inherited, layouts)));
             hides_data = true;
         }
     }
-
     if record.is_empty && record.extent.size == 1 {
         drafts.push(Draft::bytes("_address".to_owned(), Content::Address, 0, 1));
     }
@@ -72,32 +64,35 @@ pub fn drafts(record: &Record, layouts: &Layouts, traits: &mut Traits) -> Vec<Dr
     drafts
 }
 
+/// The offsets at which a member or a base starts, or the record ends.
+fn starts(record: &Record, members: &[Draft]) -> Vec<u64> {
+    let of_members = members.iter().filter(|draft| draft.size > 0).map(|draft| draft.offset);
+    let of_bases = record.bases.iter().filter_map(|base| base.offset);
+    of_members.chain(of_bases).chain([record.extent.size]).collect()
+}
+
 fn own_members(record: &Record, layouts: &Layouts) -> Vec<Draft> {
     let mut anonymous = 0;
     let draft = |member: &Member| match member {
-        Member::Field(own) => field(own, record, layouts),
+        Member::Field(own) => field(own, layouts),
         Member::Anonymous(own) => {
             anonymous += 1;
-            let wish = Wish::made(format!("__bindgen_anon_{anonymous}"));
-            Draft { wish, ..field(own, record, layouts) }
+            let wanted = Wanted::made(format!("__bindgen_anon_{anonymous}"));
+            Draft { wanted, ..field(own, layouts) }
         }
         Member::Bits(run) => bit_storage(run),
     };
     record.members.iter().map(draft).collect()
 }
 
-fn field(field: &Field, record: &Record, layouts: &Layouts) -> Draft {
+fn field(field: &Field, layouts: &Layouts) -> Draft {
     let bytes = Draft::bytes(String::new(), Content::Bytes, field.offset, field.extent.size);
-    let mut draft = Draft { wish: Wish::of(&field.name), docs: field.docs.clone(), ..bytes };
+    let mut draft = Draft { wanted: Wanted::of(&field.name), docs: field.docs.clone(), ..bytes };
     let Some(ty) = &field.ty else { return draft };
     (draft.content, draft.align) = (Content::Value(ty.clone()), field.extent.align);
     draft.traits = layouts.traits_of(ty);
-    if let Shape::Array(element, None | Some(0)) = &ty.shape {
+    if let Shape::Array(_, None | Some(0)) = &ty.shape {
         draft.traits.is_plain = false;
-        if record.wraps_flexible_arrays {
-            draft.content = Content::FlexibleArray((**element).clone());
-            draft.traits.is_copy = false;
-        }
     }
     draft
 }
@@ -107,16 +102,22 @@ fn bit_storage(run: &[Bitfield]) -> Draft {
     let ends =
         run.iter().filter(|bits| bits.width > 0).map(|bits| bits.offset + u64::from(bits.width));
     let size = ends.max().map_or(0, |end| end.div_ceil(8) - start);
-    let mut draft = Draft::bytes(format!("_bitfield_{number}"), Content::Bits(number), start, size);
+    let mut draft = Draft::bytes(format!("_bitfield_{number}"), Content::Bytes, start, size);
     // C++ passes named bitfields in integer registers, as Rust does bytes.
     draft.traits.is_plain = run.iter().all(|bits| !bits.name.is_empty());
     draft
 }
 
-fn whole_base(base: &Base, offset: u64, layouts: &Layouts) -> Draft {
+/// `None` if the base is virtual, or if C++ has put something into its tail padding, which Rust cannot.
+fn whole_base(base: &Base, starts: &[u64], layouts: &Layouts) -> Option<Draft> {
+    let offset = base.offset?;
+    let inside = offset + 1..offset + base.extent.size;
+    if starts.iter().any(|start| inside.contains(start)) {
+        return None;
+    }
     let name = if base.number == 0 { "_base".to_owned() } else { format!("_base_{}", base.number) };
     let draft = Draft::bytes(name, Content::Value(base.ty.clone()), offset, base.extent.size);
-    Draft { align: base.extent.align, traits: layouts.traits_of(&base.ty), ..draft }
+    Some(Draft { align: base.extent.align, traits: layouts.traits_of(&base.ty), ..draft })
 }
 
 fn sort(drafts: &mut [Draft]) {

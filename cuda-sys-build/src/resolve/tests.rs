@@ -1,6 +1,6 @@
 use std::collections::HashSet;
 
-use super::{File, Style};
+use super::{FileDecls, Style};
 use crate::model::examples::*;
 use crate::model::*;
 
@@ -8,8 +8,8 @@ use crate::model::*;
 pub fn resolved<const N: usize>(style: Style, files: [Vec<Decl>; N]) -> Library {
     let none = HashSet::new();
     let file = |(number, mut decls): (usize, Vec<Decl>)| {
-        super::file(&mut decls, style, &none);
-        File { name: format!("{number}.cu"), decls }
+        super::file(&mut decls, style);
+        FileDecls { name: format!("{number}.cu"), decls }
     };
     super::library(files.into_iter().enumerate().map(file).collect(), &none, &none)
 }
@@ -25,7 +25,7 @@ fn causes(library: &Library) -> Vec<&str> {
 /// Each slot as `name@offset`, with `!` if it is unaligned.
 fn slots(facts: Record) -> (Repr, String) {
     let id = facts.tag.id;
-    let layout = &resolved(Style::Source, [vec![record(1, facts)]]).layouts.records[&id];
+    let layout = &resolved(Style::Cpp, [vec![record(1, facts)]]).layouts.records[&id];
     let show =
         |it: &Slot| format!("{}@{}{}", it.name, it.offset, if it.is_unaligned { "!" } else { "" });
     (layout.repr, layout.slots.iter().map(show).collect::<Vec<_>>().join(" "))
@@ -35,7 +35,7 @@ fn slots(facts: Record) -> (Repr, String) {
 fn a_real_name_wins_over_a_made_one_in_either_order() {
     let all = ["gpu::sum", "gpu_sum", "gpu_sum1", "type_", "type"];
     let decls = (1..).zip(all).map(|(line, name)| function(line, name, "", vec![])).collect();
-    let library = resolved(Style::Source, [decls]);
+    let library = resolved(Style::Cpp, [decls]);
     assert_eq!(names(&library), ["gpu_sum2", "gpu_sum", "gpu_sum1", "type_", "type_1"]);
 
     let fields = vec![field("type", INT, 0, 4), field("type_", INT, 4, 4)];
@@ -43,13 +43,17 @@ fn a_real_name_wins_over_a_made_one_in_either_order() {
 }
 
 #[test]
-fn overloads_are_numbered_and_have_names_that_do_not_move() {
+fn overloads_go_by_their_types_and_the_bare_name_lists_them() {
     let all = ["float", "const int &, long", "", "a::b", "a_b"];
     let decls = (1..).zip(all).map(|(line, list)| function(line, "f", list, vec![]));
-    let library = resolved(Style::Source, [decls.chain([function(9, "g", "", vec![])]).collect()]);
-    assert_eq!(names(&library), ["f", "f1", "f2", "f3", "f4", "g"]);
-    let stable = library.decls.iter().filter_map(|decl| library.names.stable.get(&decl.id));
-    assert_eq!(stable.collect::<Vec<_>>(), ["f_float", "f_const_int_ref_long", "f_void"]);
+    let library = resolved(Style::Cpp, [decls.chain([function(9, "g", "", vec![])]).collect()]);
+    let typed = ["f_float", "f", "f_const_int_ref_long", "f_void", "f_a_b", "f_a_b1", "g"];
+    assert_eq!(names(&library), typed);
+    let help = &library.decls[1].left_out.as_ref().unwrap().help;
+    assert!(
+        help.ends_with("`f_float`, `f_const_int_ref_long`, `f_void`, `f_a_b`, `f_a_b1`"),
+        "{help}"
+    );
 }
 
 #[test]
@@ -77,10 +81,10 @@ fn what_files_disagree_on_is_left_out_with_all_that_needs_it() {
     let cause = "0.cu and 1.cu disagree on it: they include it with different macros";
     let needs = format!("it needs `In` (k.cu:1), and that is left out: {cause}");
     assert_eq!(
-        causes(&resolved(Style::Source, [file(INT), file(FLOAT)])),
+        causes(&resolved(Style::Cpp, [file(INT), file(FLOAT)])),
         [cause, &needs, &needs, ""]
     );
-    assert_eq!(causes(&resolved(Style::Source, [file(INT), file(INT)])), [""; 4]);
+    assert_eq!(causes(&resolved(Style::Cpp, [file(INT), file(INT)])), [""; 4]);
 }
 
 #[test]
@@ -91,7 +95,7 @@ fn copies_of_a_static_function_must_do_the_same() {
         let kind = Kind::Function(Function { body, ..function_facts("tile", vec![]) });
         vec![Decl { linkage: Linkage::Internal, kind, ..function(1, "tile", "", vec![]) }]
     };
-    let cause = |a: Vec<Decl>, b: Vec<Decl>| causes(&resolved(Style::Source, [a, b])).concat();
+    let cause = |a: Vec<Decl>, b: Vec<Decl>| causes(&resolved(Style::Cpp, [a, b])).concat();
     assert_eq!(cause(file(1, None), file(1, None)), "");
     assert_eq!(cause(file(1, Some("n")), vec![]), "");
     assert!(cause(file(1, None), file(2, None)).contains("its body"));
@@ -106,17 +110,17 @@ fn a_supporting_type_stays_only_if_it_is_needed() {
     };
     let decls =
         vec![supporting(1, "Used"), supporting(2, "Idle"), kernel(3, "k", vec![named("Used")])];
-    assert_eq!(names(&resolved(Style::Source, [decls])), ["Used", "k"]);
+    assert_eq!(names(&resolved(Style::Cpp, [decls])), ["Used", "k"]);
 }
 
 #[test]
 fn an_instance_is_generic_only_where_rust_gives_it_the_same_fields() {
     let constant = Qualifiers { is_const: true, ..Qualifiers::default() };
-    let plain = resolved(Style::Source, [span(1, "void", Shape::Void.into()).into()]);
+    let plain = resolved(Style::Cpp, [span(1, "void", Shape::Void.into()).into()]);
     assert_eq!((plain.generics.instances.len(), causes(&plain)), (1, vec!["", ""]));
     // Rust would make a `*mut i32` of `T *`.
     let of_const = resolved(
-        Style::Source,
+        Style::Cpp,
         [span(1, "const int", Type { qualifiers: constant, ..INT.into() }).into()],
     );
     assert!(
@@ -129,19 +133,11 @@ fn of_two_instances_that_are_one_in_rust_the_shorter_name_is_generic() {
     let [template, long_long] = fill(1, "long long", Scalar::integer(8, true).into());
     let [_, long] = fill(1, "long", LONG.into());
     let (id, winner) = (template.id, long.id);
-    let library = resolved(Style::Source, [vec![template, long_long, long]]);
+    let library = resolved(Style::Cpp, [vec![template, long_long, long]]);
     assert_eq!(names(&library), ["fill", "fill_long_long", "fill_long"]);
     let found = library.implementations[&id].iter().map(|it| (it.instance, it.arguments.clone()));
     let of = |shape: Shape| (winner, vec![Argument::Type(shape.into())]);
     assert_eq!(found.collect::<Vec<_>>(), [of(Shape::Scalar(LONG)), of(Shape::Size(LONG))]);
-}
-
-#[test]
-fn under_header_an_inline_overload_is_numbered_last() {
-    let inline = Decl { linkage: Linkage::Inline, ..function(1, "f", "char", vec![]) };
-    let file = || vec![inline.clone(), function(2, "f", "int", vec![])];
-    assert_eq!(names(&resolved(Style::Source, [file()])), ["f", "f1"]);
-    assert_eq!(names(&resolved(Style::Header, [file()])), ["f1", "f"]);
 }
 
 #[test]
@@ -158,7 +154,7 @@ fn a_class_is_passed_by_value_as_far_as_it_can_be_copied() {
         echo.signature.result = named("S");
         let echo = decl(Id::new(Entity::Function, "echo"), "echo", 2, Kind::Function(echo));
 
-        let library = resolved(Style::Source, [vec![record(1, facts), echo]]);
+        let library = resolved(Style::Cpp, [vec![record(1, facts), echo]]);
         let Kind::Function(echo) = &library.decls[1].kind else { unreachable!() };
         assert_eq!(
             (&echo.passing[..], echo.returning),

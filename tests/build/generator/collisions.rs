@@ -217,14 +217,11 @@ impl Collisions {
         let mut taken = vec![format!("{name}1"), format!("{name}_{}", signatures[0].suffix)];
         taken.retain(|_| self.rng.bool());
 
-        let numbered = (1..).map(|number| format!("{name}{number}"));
-        let in_order =
-            [name.clone()].into_iter().chain(numbered.filter(|name| !taken.contains(name)));
         let mut definitions = Vec::new();
-        for (signature, numbered) in signatures.into_iter().zip(in_order) {
-            let stable = format!("{name}_{}", signature.suffix);
-            let rust_names = [numbered, stable].into_iter().filter(|name| !taken.contains(name));
-            definitions.push(self.overload(&name, signature, rust_names));
+        for signature in signatures {
+            let typed = format!("{name}_{}", signature.suffix);
+            let rust = if taken.contains(&typed) { typed + "1" } else { typed };
+            definitions.push(self.overload(&name, signature, &rust));
         }
         for real in &taken {
             let (place, kind) = (self.rng.usize(..=definitions.len()), self.rival(Kind::Function));
@@ -233,17 +230,11 @@ impl Collisions {
         self.cpp += &(definitions.join("\n") + "\n");
     }
 
-    /// The definition of an overload, which each of `rust_names` must reach.
-    fn overload(
-        &mut self,
-        name: &str,
-        signature: &Signature,
-        rust_names: impl Iterator<Item = String>,
-    ) -> String {
-        self.uses.extend(rust_names.map(|rust| Use {
-            cpp: format!("{name}({})", signature.cpp),
-            rust: format!("{rust}({})", signature.rust),
-        }));
+    /// The definition of an overload, which the name `rust` must reach.
+    fn overload(&mut self, name: &str, signature: &Signature, rust: &str) -> String {
+        let (cpp, rust) =
+            (format!("{name}({})", signature.cpp), format!("{rust}({})", signature.rust));
+        self.uses.push(Use { cpp, rust });
         format!("int {name}({}) {{ return {}; }}", signature.parameters, self.number())
     }
 

@@ -87,34 +87,28 @@ fn rust_gets_its_declarations_and_a_header_is_the_same_from_cpp() {
 }
 
 #[test]
-fn one_that_builds_only_as_cpp_still_does_with_a_warning() {
+fn one_that_builds_only_as_cpp_fails_with_the_line_that_builds_it() {
     let mut user = Crate::new("c_as_cpp");
-    user.file("device.c", "__global__ void k() {}")
-        .file("named.c", "int deeper(void);\nint named(int n) { return n + deeper() + sizeof 'a'; }")
-        .file("deeper.c", "int deeper(void) { return 10; }")
-        .file("calls.c", "int in_cpp(int);\nint calls(void) { return in_cpp(1); }")
-        .file("max.c", "int larger(void) { return max(1, 2); }")
-        .file("plain.c", "int plain(void) { return sizeof 'a'; }")
-        .file("k.cpp", "int named(int), plain();\nint in_cpp(int n) { return named(n); }\nsize_t unsaid() { return sizeof(FILE *); }");
-    user.calls(
-        r#".sources(["k.cpp", "device.c", "named.c", "deeper.c", "calls.c", "max.c", "plain.c"])"#,
-    );
-    let outcome =
-        user.prints("(distinct(&[k as _]), calls() + larger(), plain(), unsaid())").cargo("run");
-    assert_eq!(outcome.stdout, "(true, 14, 4, 8)", "{}", outcome.stderr);
-    for warning in [
-        "device.c is compiled as CUDA C++, since it does not compile as C",
-        "max.c is compiled as CUDA C++",
-        "named.c is compiled as CUDA C++, since C++ code has `named`",
-        "deeper.c is compiled as CUDA C++",
-        "calls.c is compiled as CUDA C++",
-        "k.cpp is compiled after <stdio.h>",
-    ] {
-        assert!(outcome.stderr.contains(warning), "{warning}: {}", outcome.stderr);
+    user.file("device.c", "__global__ void k() {}");
+    let remedy = r#".source_with("device.c", ["-x", "cu"])"#;
+    for method in ["source", "file"] {
+        user.calls(&format!(r#".{method}("device.c")"#)).refuses(&["device.c:1", remedy]);
     }
-    assert!(!outcome.stderr.contains("plain.c"), "{}", outcome.stderr);
+    user.calls(remedy).holds(&["distinct(&[k as _])"]);
 
-    user.file("plain.c", "int *p = 0, class;\nint plain(void) { return typo; }")
-        .refuses(&["plain.c:2", "typo"]);
-    user.calls(".file(\"plain.c\")").file("plain.c", "static_assert(sizeof 'a' == 1);").holds(&[]);
+    user.file("device.c", "int larger(void) { return max(1, 2); }").calls(r#".source("device.c")"#);
+    let outcome = user.prints("larger()").cargo("build");
+    assert!(!outcome.success && outcome.stderr.contains(remedy), "{}", outcome.stderr);
+    user.calls(remedy).holds(&["larger() == 2"]);
+}
+
+#[test]
+fn cpp_that_calls_it_without_extern_c_does_not_link() {
+    let mut user =
+        Crate::with_source("c_linkage", "int named(int);\nint calls() { return named(1); }");
+    user.file("named.c", "int named(int n) { return n + sizeof 'a'; }")
+        .source(r#".source("named.c")"#);
+    user.holds(&["named(1) == 5"]);
+    let outcome = user.prints("calls()").cargo("build");
+    assert!(!outcome.success && outcome.stderr.contains("named(int)"), "{}", outcome.stderr);
 }

@@ -5,8 +5,10 @@ use crate::scratch::Crate;
 #[test]
 fn wrong_arguments_are_refused() {
     let mut user = Crate::new("compile_fail");
-    user.build_rs("")
-        .file("k.cu", "__global__ void k(float *, int, float) {}\nCUDA_SYS_KERNEL(k, k) CUDA_SYS_KERNEL(kernel, k) CUDA_SYS_KERNEL(value, k)");
+    user.source("").file(
+        "k.cu",
+        "__global__ void k(float *, int, float) {}\n#define kernel k\n#define value k",
+    );
     let mut check = |code: &str| {
         let p = "let p: *mut f32 = std::ptr::null_mut();";
         user.prints(&format!("{p} {code}")).cargo("check")

@@ -5,7 +5,7 @@ use crate::scratch::{Crate, REPOSITORY};
 const HEADER: &str = "extern \"C\" __global__ void scale(REAL *);\nint factor();\nextern int global;\nvoid *own_kernel();";
 const SOURCE: &str = r#"#include "k.h"
     extern "C" __global__ void scale(REAL *x) { *x *= FACTOR; }
-    CUDA_SYS_KERNEL(exported, scale)
+    #define exported scale
     struct Class { virtual int get() { return FACTOR; } };
     inline int shared() { static int value = FACTOR; return value; }
     int global = FACTOR;
@@ -14,7 +14,7 @@ const SOURCE: &str = r#"#include "k.h"
 
 fn build(factor: u32, real: &str, name: &str, is_relocatable: bool) -> String {
     format!(
-        "cuda_sys_build::Build::new().file(\"k.cu\").header(\"k.h\").define(\"FACTOR\", \"{factor}\")\
+        "cuda_sys_build::Build::new().source(\"k.cu\").define(\"FACTOR\", \"{factor}\")\
          .define(\"REAL\", {real:?}).relocatable_device_code({is_relocatable}).compile({name:?});"
     )
 }

@@ -5,9 +5,7 @@ use crate::scratch::Crate;
 /// `rest` follows the `#include` in the `.cu` file.
 fn with_header(name: &str, header: &str, rest: &str) -> Crate {
     let mut user = Crate::new(name);
-    user.build_rs(".header(\"k.h\")")
-        .file("k.h", header)
-        .file("k.cu", &format!("#include \"k.h\"\n{rest}"));
+    user.source("").file("k.h", header).file("k.cu", &format!("#include \"k.h\"\n{rest}"));
     user
 }
 
@@ -53,7 +51,7 @@ fn templates_library_members_and_initialisers_are_right() {
         "Options::default().steps == 10 && Options::default().grid.z == 1",
         "offset_of!(Named, id) == 56",
         "Texel { mine: 1 }.mine == 1 && size_of::<KernelParam>() == 3",
-        "lowHalf(swapped(half2 { x: __half { __x: 0 }, y: __half { __x: 0x3E00 } })) == 1.5",
+        "{ use cuda_fp16::__half; lowHalf(swapped(__half2 { x: __half { __x: 0 }, y: __half { __x: 0x3E00 } })) == 1.5 }",
         "sum(Padded { x: 1.0 }, Vec4 { v: [2.0; 4] }, Options::default()) == 13.0",
         "{ let _: unsafe extern \"C\" fn() -> *mut i32 = counter; count(); *calls() == 6 }",
         // The template `Vec` must not hide Rust's.
@@ -62,7 +60,7 @@ fn templates_library_members_and_initialisers_are_right() {
 }
 
 #[test]
-fn macros_have_cs_values_and_keep_their_types() {
+fn macros_have_cs_values_and_types() {
     let header = r#"
         #include <float.h>
         enum { Seven = 7 };
@@ -98,10 +96,10 @@ fn macros_have_cs_values_and_keep_their_types() {
     let mut user =
         with_header("macros", header, "#undef LATER\n#define LATER 5\nfloat use() { return TAU; }");
     user.holds(&[
-        "HALF == 2147483647 && ALL == u64::MAX && AGAIN == 2_u32 && GONE == 3_u32 && LATER == 4_u32",
-        "CAST == 44 && BYTES == 32_usize && CHOICE == 10 && ENUMERATOR == 7 && LARGEST as f32 == f32::MAX",
-        "THIRD == 0_u32 && TILE == 16_u32 && BELOW == -16_i32 && TENTH == 0.1_f64 && LETTER == b'a'",
-        r#"TEXT == b"a\tb\0\xff\xc3\xa9\0" && size_of::<REAL>() == 4 && LAST == 9_u32"#,
+        "HALF == 2147483647_u32 && ALL == u64::MAX && AGAIN == 2_i32 && GONE == 3_i32 && LATER == 5_i32",
+        "CAST == 44 && BYTES == 32_usize && CHOICE == 10 && ENUMERATOR == 7 && LARGEST == f32::MAX",
+        "THIRD == 0_i32 && TILE == 16_i32 && BELOW == -16_i32 && TENTH == 0.1_f64 && LETTER as u8 == b'a'",
+        r#"TEXT == b"a\tb\0\xff\xc3\xa9\0" && size_of::<REAL>() == 4 && LAST == 9_i32"#,
         "Late { width: 1 }.width == 1 && width == 5 && TAU == 6.28_f32",
     ]);
     user.leaves_out(&[
@@ -146,18 +144,14 @@ fn libclang_sees_a_macro_however_nvcc_got_it() {
     user.file("flags.txt", "-DWIDE");
     for flag in ["--define-macro=WIDE", "-DA,WIDE", "-Xcompiler=-DWIDE", "--options-file=flags.txt"]
     {
-        assert_eq!(
-            user.build_rs(&format!(".header(\"k.h\").flag({flag:?})")).run(),
-            "16",
-            "{flag}"
-        );
+        assert_eq!(user.source(&format!(".flag({flag:?})")).run(), "16", "{flag}");
     }
     assert_eq!(user.file("flags.txt", "-DOTHER").run(), "8");
-    assert_eq!(user.build_rs(".header(\"k.h\")").env("NVCC_APPEND_FLAGS", "-DWIDE").run(), "16");
+    assert_eq!(user.source("").env("NVCC_APPEND_FLAGS", "-DWIDE").run(), "16");
     user.env("NVCC_APPEND_FLAGS", "").file("k.cu", "#define WIDE\n#include \"k.h\"");
     assert_eq!(user.run(), "16");
 
-    user.file("other.cu", "#include \"k.h\"").build_rs(".header(\"k.h\").file(\"other.cu\")");
+    user.file("other.cu", "#include \"k.h\"").source(".source(\"other.cu\")");
     user.leaves_out(&[(
         "size_of::<Params>()",
         &["`Params` (k.h:6)", "k.cu and other.cu disagree"],
@@ -236,7 +230,7 @@ fn a_flag_that_only_the_host_compiler_obeys_is_noticed() {
         "enum Small { A };\n__global__ void k(cudaMemcpyKind);\nconst int FINE = 1;",
         "",
     );
-    user.build_rs(".header(\"k.h\").flag(\"-Xcompiler=-fshort-enums\")").holds(&["FINE == 1"]);
+    user.source(".flag(\"-Xcompiler=-fshort-enums\")").holds(&["FINE == 1"]);
     user.leaves_out(&[("Small::A", &["its size is 4"]), ("k", &["cudaMemcpyKind"])]);
 }
 
@@ -259,9 +253,7 @@ fn what_rust_cannot_express_is_silent_until_it_is_used() {
         static int never_defined(int);
         inline int fine() { return 2; }"#;
     let mut user = with_header("inexpressible", header, "");
-    user.build_rs(
-        ".header(\"k.h\").flag(\"-Xcompiler=-Wall,-Wno-unused-function,-Wno-parentheses,-Werror\")",
-    );
+    user.source(".flag(\"-Xcompiler=-Wall,-Wno-unused-function,-Wno-parentheses,-Werror\")");
     user.holds(&[
         "offset_of!(Wide, value) == 16 && size_of::<Wide>() == 48 && old() + fine() == 3",
         "{ let address: Callback = std::ptr::null::<std::ffi::c_void>(); address.is_null() }",
@@ -287,15 +279,23 @@ fn a_prototype_must_match_a_definition_that_does_not_see_it() {
     );
     let other = "#include \"other.h\"\nextern \"C\" __global__ void k(double) {}\nextern \"C\" __global__ void same(int) {}";
     user.file("other.h", "struct Other {};").file("other.cu", other);
-    user.build_rs(".header(\"k.h\").header(\"other.h\").file(\"other.cu\")");
+    user.header(".header(\"other.h\").file(\"other.cu\")");
     user.holds(&["!std::hint::black_box(same as *const ()).is_null()"]);
     user.leaves_out(&[("launch!(k<<<1, 1>>>(1))", &["`k` (k.h:1)", "other.cu:2"])]);
 }
 
-/// This also builds at 7de2102, the first release.
 #[test]
-fn a_program_for_the_first_release_builds_under_the_same_names() {
-    let mut user =
-        with_header("released", include_str!("released/k.h"), include_str!("released/k.cu"));
-    assert_eq!(user.file("src/main.rs", include_str!("released/main.rs")).run(), "fine\n");
+fn a_file_declares_only_what_is_asked_for_and_a_header_has_the_types_of_a_source() {
+    let header = "#include <cuda_fp16.h>\n#define TILE 16\n#define NAME \"k\"\nenum { Rows = 4 };\n\
+        template <class T> struct Pair { T a, b; };\nstruct Row { __half gain; Pair<int> ends; float data[]; };";
+    let rest = "int hidden();\ntemplate <class T> __global__ void fill(T *) {}\ntemplate <class T> T twice(T x) { return 2 * x; }";
+    let mut user = with_header("file", header, rest);
+    for way in [Crate::source, Crate::header] {
+        way(&mut user, r#".instance("fill<float>").instance("twice<int>")"#).holds(&[
+            r#"(TILE, NAME, Rows) == (16_i32, c"k", 4_i32)"#,
+            "Row { gain: cuda_sys::cuda_fp16::__half { __x: 0 }, ends: Pair { a: 1, b: 2 }, data: [] }.ends.b == 2",
+            "distinct(&[fill::<f32>() as _]) && twice::<i32>(2) == 4",
+        ]);
+    }
+    user.leaves_out(&[("hidden", &["cannot find value"])]);
 }

@@ -94,8 +94,8 @@ fn a_name_is_found_by_a_flag_and_no_archive_of_ours_hides_it() {
             println!("cargo::rustc-link-arg=-fuse-ld=bfd"); }}"#
         )
     };
+    // What a `Build` of that name leaves must not hide the library.
     assert!(user.file("build.rs", &build(".compile(\"old\")")).cargo("check").success);
-    // That build has left a `libold.a`.
     user.file("build.rs", &build(".source(\"k.c\").flag(\"-lold\").compile(\"k\")"));
     assert!(user.prints("one() + k()").cargo("build").success);
     assert_eq!(user.run_alone(), "21");

@@ -4,7 +4,7 @@ use crate::scratch::Crate;
 
 #[test]
 fn cppflags_reach_nothing_and_cxxflags_the_host_compiler() {
-    let source = "#ifdef NDEBUG\n#error\n#endif\n#define STANDARD __cplusplus\n__global__ void k() {}\nCUDA_SYS_KERNEL(exported, k)";
+    let source = "#ifdef NDEBUG\n#error\n#endif\n#define STANDARD __cplusplus\n__global__ void k() {}\n#define exported k";
     let mut user = Crate::with_source("variables", source);
     user.file("other/cuda_runtime.h", "#error").env("CPPFLAGS", "-DNDEBUG -Iother");
     user.prints("(STANDARD / 100, distinct(&[k as _, exported as _]))");

@@ -58,8 +58,8 @@ fn a_listed_instance_is_called_through_a_generic_function() {
     let lines = instances.map(|text| format!(".instance({text:?})")).concat();
     user.file("k.h", HEADER).file("b.cu", DEFINITIONS);
     user.source(&format!(r#".source("b.cu"){lines}"#)).holds(&[
-        "larger1::<f32>(1.0, 2.0) == 2.0 && larger1(4.0_f64, 3.0) == 4.0 && larger1(1_usize, 5) == 5",
-        "larger1(Local { x: 3 }, Local { x: 1 }).x == 3 && larger(1.0, 2.0, 0.5) == 0.5",
+        "larger_T_T::<f32>(1.0, 2.0) == 2.0 && larger_T_T(4.0_f64, 3.0) == 4.0 && larger_T_T(1_usize, 5) == 5",
+        "larger_T_T(Local { x: 3 }, Local { x: 1 }).x == 3 && larger_float_float_float(1.0, 2.0, 0.5) == 0.5",
         "{ let mut out = [0; 3]; io_fill::<i32, 2>(out.as_mut_ptr(), 3, 5); out == [0, 10, 20] }",
         "{ use cpp_slices::*; let one = std_vector_short::from_slice(&[7]); \
             repeated::<i16>(one.this(), Point { x: 2, y: 0 }).as_slice() == [7, 7] }",
@@ -71,7 +71,7 @@ fn a_listed_instance_is_called_through_a_generic_function() {
     ]);
 
     for (code, line) in [
-        ("larger1::<i8>(1, 2)", "larger<i8>"),
+        ("larger_T_T::<i8>(1, 2)", "larger<i8>"),
         ("io_fill::<f32, 3>(null_mut(), 1, 1.0)", "io::fill<f32, 3>"),
         ("unlisted(null_mut::<u8>(), std::ptr::null::<()>(), Point::default())", "unlisted<u8>"),
     ] {

@@ -113,7 +113,7 @@ fn cargos_job_count_bounds_the_runs() {
             user.file(&format!("{name}.cu"), "");
             calls += &format!(".file(\"{name}.cu\")");
         }
-        assert!(user.build_rs(&calls).cargo(&format!("build -j{jobs}")).success);
+        assert!(user.source(&calls).cargo(&format!("build -j{jobs}")).success);
         let log = fs::read_to_string(user.dir.join("log")).unwrap();
         let at_once = log.lines().map(|line| line[..1].parse::<u32>().unwrap());
         assert_eq!((at_once.max(), log.lines().count()), (Some(jobs), 5), "{log}");
@@ -127,7 +127,7 @@ fn nvccs_own_threads_are_jobs_too() {
         // nvcc is the parent of the shell that runs the host compiler.
         let script = r#"ps -o args= -p $PPID -p $(ps -o ppid= -p $PPID) >>log; exec g++ "$@""#;
         user.script("g++", script).env("CXX", "./g++");
-        user.file("k.cu", "").build_rs(".architectures(\"80;86;90\")");
+        user.file("k.cu", "").source(".architectures(\"80;86;90\")");
         // Once the dependencies are built, the build script has all the jobs to itself.
         assert!(user.cargo("build").success);
         fs::remove_file(user.dir.join("log")).unwrap();

@@ -9,9 +9,7 @@ const KERNEL_CU: &str = "#include \"k.h\"\nextern \"C\" __global__ void k(int) {
 
 fn with_kernel(name: &str, calls: &str) -> Crate {
     let mut user = Crate::new(name);
-    user.build_rs(&format!(".header(\"k.h\"){calls}"))
-        .file("k.h", KERNEL_H)
-        .file("k.cu", KERNEL_CU);
+    user.source(calls).file("k.h", KERNEL_H).file("k.cu", KERNEL_CU);
     user.prints(
         "kernel_params!(k(1)).len() + usize::from(std::hint::black_box(k as *const ()).is_null())",
     );
@@ -96,7 +94,7 @@ fn relocatable_code_links_into_a_pie_with_bfd_and_lld_and_with_lto() {
     user.file("callee.cu", "__device__ void callee() {}")
         .refuses(&["relocatable_device_code(true)"]);
 
-    user.build_rs(".header(\"k.h\").file(\"callee.cu\").relocatable_device_code(true)");
+    user.source(".file(\"callee.cu\").relocatable_device_code(true)");
     // lld is rustc's default on x86-64.
     for (command, lto, is_lld) in [
         ("rustc -- -Clink-arg=-fuse-ld=bfd", "false", false),
@@ -120,18 +118,15 @@ fn a_binary_beside_a_library_can_include_the_kernels() {
 fn mistakes_get_a_cause_and_a_remedy() {
     let mut user = with_kernel("mistakes", "");
     user.file("k.cu", "#include \"k.h\"\nint x = undeclared;").refuses(&["k.cu(2)", "undeclared"]);
-    user.file("k.cu", "extern \"C\" __global__ void k(float) {}")
-        .refuses(&["no `.cu` file includes", "k.h"]);
-    user.build_rs("").file("k.cu", "__global__ void k() {}\nCUDA_SYS_VARIABLE(k, k)");
-    user.refuses(&["kernels need CUDA_SYS_KERNEL"]);
-    user.file("k.cu", "__global__ void k() {}\nCUDA_SYS_KERNEL(type, k)")
-        .refuses(&["Rust keyword"]);
-    user.build_rs(".file(\"typo.cu\")").refuses(&["typo.cu does not exist"]);
-    user.build_rs(".define(\"A\", \"1\\n#error\")").refuses(&["one-line value"]);
+    user.header("")
+        .file("k.cu", "extern \"C\" __global__ void k(float) {}")
+        .refuses(&["no file includes", "k.h"]);
+    user.source(".file(\"typo.cu\")").refuses(&["typo.cu does not exist"]);
+    user.source(".define(\"A\", \"1\\n#error\")").refuses(&["one-line value"]);
     user.file("$(touch injected).cu", "")
-        .build_rs(".file(\"$(touch injected).cu\")")
+        .source(".file(\"$(touch injected).cu\")")
         .refuses(&["let a shell interpret"]);
-    user.build_rs("").env("CUDAARCHS", "hopper").refuses(&["CUDAARCHS", "hopper"]);
+    user.source("").env("CUDAARCHS", "hopper").refuses(&["CUDAARCHS", "hopper"]);
     user.env("CUDAARCHS", "21").refuses(&["compute_21", "--list-gpu-arch"]);
     user.manifest("build-dependencies").refuses(&["add cuda-sys to this crate's [dependencies]"]);
 }

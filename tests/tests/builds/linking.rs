@@ -40,7 +40,7 @@ pub fn variant(user: &mut Crate, name: &str, version: i32) -> PathBuf {
 
 fn with_version_kernel(name: &str) -> Crate {
     let mut user = Crate::new(name);
-    user.build_rs(".header(\"k.h\")").file("k.h", "extern \"C\" int version();");
+    user.source("").file("k.h", "extern \"C\" int version();");
     let source = "#include \"k.h\"\n__global__ void k() {}\n#ifndef VERSION\n#define VERSION 0\n#endif\nint version() { return VERSION; }";
     user.file("k.cu", source)
         .prints("(CUDART_VERSION, version(), cudaGetErrorName(cudaSuccess).is_null())");

@@ -95,13 +95,13 @@ fn a_class_gets_its_public_methods_and_constructors() {
     let lines = classes.map(|class| format!(".methods({class:?})")).concat();
     user.source(&format!(r#"{lines}.instance("Range::as<f64>").instance("Range::read<int>(const char *, int &)")"#)).holds(&[
         // Plain data is a value, and overloads are named as functions are.
-        "Range::new().length() == 1 && Range::new1(5, 10).high == 15",
+        "Range::new_void().length() == 1 && Range::new_int_int(5, 10).high == 15",
         "Range::new_Point(Point { x: 3, y: 9 }).moved(Point { x: 1, y: 0 }).high == 10",
-        "{ let mut r = Range::new_void(); r.widen(2); let copy = r; r.widen_const_Range_ref(&copy); r.high == 7 }",
+        "{ let mut r = Range::new_void(); r.widen_int(2); let copy = r; r.widen_const_Range_ref(&copy); r.high == 7 }",
         "{ let mut r = Range::default(); *r.at_int(1) = 8; r.high == 8 && r.at_int_const(4) == -4 }",
         "Range::type_(0.0) == 7",
         // A method keeps its name beside a bitfield's accessor.
-        "{ let mut r = Range::new(); r.set_flag(1); r.set_flag_(1); r.low == 99 && r.flag() == 1 }",
+        "{ let mut r = Range::new_void(); r.set_flag(1); r.set_flag_(1); r.low == 99 && r.flag() == 1 }",
         "{ let mut c = Counter::new(); c.next(); c.next() == 2 && c.calls == 2 }",
         // Virtual, inherited and hidden methods, and a base that is not the first.
         "{ let mut s = geo_Square::new(3); s.grow(); (s.side, s.twice(), s.name(), s.size(2), s.shown()) == (4, 32, 5, 8, 3) }",
@@ -109,19 +109,20 @@ fn a_class_gets_its_public_methods_and_constructors() {
         "{ let s = geo_make(2); (*s).grow(); let area = (*s).area(); geo_Shape::delete(s); area == 9 }",
         "Diamond::new().depth() == 1 && Diamond::new().kind() == 1",
         // Instances of templates.
-        "{ let mut n = 0; Range::new().read_int(null_mut(), &mut n); n == 2 }",
-        "Range::new().as_double() == 1.0 && Only_int::new().x == 7",
-        "{ let mut v = Vec3::new_float_float(1.0, 2.0); v.add(1.0); v.add1(&Vec3::new(1.0)); (v.get(), v.scaled()) == (5.0, 15.0) }",
+        "{ let mut n = 0; Range::new_void().read_int(null_mut(), &mut n); n == 2 }",
+        "Range::new_void().as_double() == 1.0 && Only_int::new().x == 7",
+        "{ let mut v = Vec3::new_float_float(1.0, 2.0); v.add_float(1.0); v.add_const_Vec_float_3_ref(&Vec3::new_float(1.0)); (v.get(), v.scaled()) == (5.0, 15.0) }",
         "Tile_int_2::new().size() == 2 && Box::<i32> { x: 6 }.get() == 6",
     ]);
     user.leaves_out(&[
-        ("Range::new().on_device()", &["`Range::on_device`", "runs only on the device"]),
-        ("Range::new().as_()", &["template of methods", "`as_int`"]),
-        ("Range::new().gone()", &["only for temporary objects"]),
-        ("Range::new().precise()", &["no type for `long double`"]),
-        ("Vec3::new(1.0).remainder()", &["nvcc does not confirm"]),
-        ("Range::new().secret()", &["no method named"]),
-        ("Range::new().forbidden()", &["no method named"]),
+        ("Range::new_void().on_device()", &["`Range::on_device`", "runs only on the device"]),
+        ("Range::new_void().as_()", &["template of methods", "`as_int`"]),
+        ("Range::new()", &["overloaded", "`new_void`, `new_int_int`, `new_Point`"]),
+        ("Range::new_void().gone()", &["only for temporary objects"]),
+        ("Range::new_void().precise()", &["no type for `long double`"]),
+        ("Vec3::new_float(1.0).remainder()", &["nvcc does not confirm"]),
+        ("Range::new_void().secret()", &["no method named"]),
+        ("Range::new_void().forbidden()", &["no method named"]),
         ("geo_Square::new(1).unshown()", &["no method named"]),
         ("geo_Shape::new()", &["no function or associated item"]),
         ("(*other_tile()).size()", &["no method named"]),

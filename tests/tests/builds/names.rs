@@ -16,6 +16,8 @@ fn a_real_name_wins_and_an_overload_has_one_that_does_not_move() {
         int note(int) { return 5; }
         int note(int, ...) { return 6; }
         int note(float) { return 7; }
+        int digits(float) { return 1; }
+        extern \"C\" int digits(double) { return 2; }
         namespace gpu { int most() { return 1; } }
         #define gpu_most() 2
         template <class T> struct Span { T *p; };
@@ -30,14 +32,17 @@ fn a_real_name_wins_and_an_overload_has_one_that_does_not_move() {
     user.holds(&[
         "(gpu_sum(), gpu_sum1(), c_main(), c_main1()) == (2, 1, 3, 4)",
         "(size_of::<Outer_In>(), size_of::<Outer_In1>(), size_of::<Pair_int>()) == (5, 3, 8)",
-        "(note(0), note1(0.0), note_int_etc(0, 1), gpu_most1()) == (5, 7, 6, 1)",
-        "!distinct(&[copy::<f32>() as _, copy_float_Span_const_float_Span_float as _])",
+        "(note_int(0), note_float(0.0), note_int_etc(0, 1), gpu_most1()) == (5, 7, 6, 1)",
+        "!distinct(&[copy_Span_const_T_Span_T::<f32>() as _, copy_float_Span_const_float_Span_float as _])",
+        "(digits(0.1), digits_double(0.1), digits_float(0.1)) == (2, 2, 1)",
         stable,
     ]);
     let more = "int norm(float) { return 4; }\nint norm(long double);";
     user.file("k.cu", &source.replace("// MORE", more)).holds(&[stable, "norm_float(0.0) == 4"]);
     user.leaves_out(&[
         ("norm_long_double", &["no type for `long double`"]),
+        ("note(0.1)", &["overloaded", "`note_int`, `note_int_etc`, `note_float`"]),
+        ("note1", &["cannot find"]),
         ("gpu_most", &["macro with parameters"]),
     ]);
 }

@@ -79,7 +79,7 @@ fn leaf(n: i32) -> i32 {
 }
 fn norm_float(x: f32) -> f32 { x * x }
 
-fn main() { print!("{:?}", unsafe { (middle(), in_c(), norm1(2), leaf(0)) }) }
+fn main() { print!("{:?}", unsafe { (middle(), in_c(), norm_int(2), leaf(0)) }) }
 "#;
 
 const PORTED: [&str; 8] =

@@ -66,7 +66,7 @@ fn compare_declarations(seed: u64) -> Comparison {
     if seed.is_multiple_of(2) {
         user.source("")
     } else {
-        user.build_rs(".header(\"k.h\")")
+        user.header("")
     };
     // The program that prints the declarations ends with the value of its expression.
     let rust = Declarations::new(user.declarations().trim_end_matches("()"));
@@ -128,7 +128,7 @@ impl Comparison {
         }
         for field in &record.bitfields {
             let cpp = format!("bits<{ty}>([]({ty} *p) {{ p->{field} = -1; }})");
-            let rust = format!("bits(|p| {ty}::set_{field}_raw(p, !0))");
+            let rust = format!("bits(|p: *mut {ty}| (*p).set_{field}(!0))");
             self.fact(format!("bits of {ty}.{field}"), cpp, rust);
         }
     }

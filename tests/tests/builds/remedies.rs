@@ -41,13 +41,20 @@ fn a_library_that_is_not_linked_is_named() {
 }
 
 #[test]
-fn a_define_that_breaks_cudas_headers_comes_after_them_with_a_warning() {
-    let mut user = Crate::with_source("late_define", "T half_of(T x) { return x / 2; }");
-    user.source(".define(\"T\", \"float\").flag(\"-Xcompiler=-rdynamic\")");
-    let outcome = user.prints("half_of(1.0)").cargo("run");
-    for words in ["the defines come after CUDA's headers", "`-rdynamic` has no effect"] {
-        assert!(outcome.stdout == "0.5" && outcome.stderr.contains(words), "{}", outcome.stderr);
-    }
+fn what_nvcc_would_refuse_is_refused_with_a_remedy() {
+    let mut user = Crate::with_source("strict", "T half_of(T x) { return x / 2; }");
+    user.source(".define(\"T\", \"float\")").refuses(&["rename the macro"]);
+
+    let remedy = r#".flag("-include=stdio.h")"#;
+    user.file("k.cpp", "int width() { return sizeof(FILE *); }");
+    user.calls(r#".source("k.cpp")"#).refuses(&["FILE", remedy]);
+    user.calls(&format!(r#".source("k.cpp"){remedy}.flag("-Xcompiler=-rdynamic")"#));
+    let outcome = user.prints("width()").cargo("run");
+    assert!(
+        outcome.stdout == "8" && outcome.stderr.contains("`-rdynamic` has no effect"),
+        "{}",
+        outcome.stderr
+    );
 }
 
 #[test]

@@ -96,14 +96,14 @@ impl Crate {
         self.file("build.rs", &format!("fn main() {{ {build} }}"))
     }
 
-    /// One that gives `k.cu` to `file`, with these further calls.
-    pub fn build_rs(&mut self, calls: &str) -> &mut Self {
-        self.calls(&format!(r#".file("k.cu"){calls}"#))
-    }
-
-    /// The same with `source`.
+    /// One that gives `k.cu` to `source`, with these further calls.
     pub fn source(&mut self, calls: &str) -> &mut Self {
         self.calls(&format!(r#".source("k.cu"){calls}"#))
+    }
+
+    /// One that gives `k.cu` to `file` and `k.h` to `header`, with these further calls.
+    pub fn header(&mut self, calls: &str) -> &mut Self {
+        self.calls(&format!(r#".file("k.cu").header("k.h"){calls}"#))
     }
 
     /// A `main` that prints the expression, with the kernels and cuda-sys in scope.

@@ -53,10 +53,10 @@ fn a_whole_program_comes_across_with_cs_types() {
     user.holds(&[
         "(TILE, STEP, BYTES, NAME, Rows, LENGTH) == (16_i32, 5e-3_f32, 64_usize, c\"app\", 4_i32, 3_usize)",
         "{ *verbose() = 2; triple(1) == 6 && (*stats()).calls == 1 && (*PRIMES())[2] == 5 && (*timer()).ticks == 0 }",
-        "(*table())[1].inner.c == 4 && own() == 7 && make_float21(1.0).y == make_float2(0.0, 1.0).y",
+        "(*table())[1].inner.c == 4 && own() == 7 && make_float2_float(1.0).y == make_float2(0.0, 1.0).y",
         "{ let (_, _): (*mut [f32; 4], *mut usize) = (weights(), total()); let _: extern \"C\" fn() -> *mut Own = shared; true }",
-        "kernel_params!(scale(null_mut::<f32>(), 1_usize)).len() + kernel_params!(ns_inner(Vendor { id: 1 })).len() == 3",
-        "distinct(&[scale as _, scale1 as _, ns_inner as _, hidden as _, deeper as _, bounded as _])",
+        "kernel_params!(scale_float_ptr_unsigned_long(null_mut::<f32>(), 1_usize)).len() + kernel_params!(ns_inner(Vendor { id: 1 })).len() == 3",
+        "distinct(&[scale_float_ptr_unsigned_long as _, scale_double_ptr as _, ns_inner as _, hidden as _, deeper as _, bounded as _])",
     ]);
     let declarations = user.declarations();
     assert!(["fn vendor", "VENDOR", "fn printf"].iter().all(|name| !declarations.contains(name)));

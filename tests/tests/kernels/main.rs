@@ -41,7 +41,7 @@ fn main() -> std::process::ExitCode {
             each_launch_macro_uses_its_own_default_stream,
             a_librarys_relocatable_kernel_writes_a_managed_variable,
             a_cdylibs_kernel_runs,
-            what_a_header_and_the_two_macros_list_runs,
+            what_a_header_and_an_instance_give_of_a_file_runs,
         ],
     )
 }

@@ -72,8 +72,8 @@ pub fn half_conversions_equal_those_of_c() {
     compare!((a) in twos();
         __half22float2 = c__half22float2, __low2half = c__low2half, __low2half2 = c__low2half2,
         __high2half = c__high2half, __high2half2 = c__high2half2,
-        cuda_fp16::__low2float = c__low2float, cuda_fp16::__high2float = c__high2float,
-        cuda_fp16::__lowhigh2highlow = c__lowhigh2highlow,
+        cuda_fp16::__low2float = c__low2float___half2, cuda_fp16::__high2float = c__high2float___half2,
+        cuda_fp16::__lowhigh2highlow = c__lowhigh2highlow___half2,
     );
     compare!((a, b) in ones().zip(ones().skip(1));
         make_half2 = cmake_half2, __halves2half2 = c__halves2half2,
@@ -138,9 +138,9 @@ pub fn bfloat16_conversions_equal_those_of_c() {
     compare!((a) in twos();
         __bfloat1622float2 = c__bfloat1622float2, __low2bfloat16 = c__low2bfloat16,
         __low2bfloat162 = c__low2bfloat162, __high2bfloat16 = c__high2bfloat16,
-        __high2bfloat162 = c__high2bfloat162, cuda_bf16::__low2float = c__low2float1,
-        cuda_bf16::__high2float = c__high2float1,
-        cuda_bf16::__lowhigh2highlow = c__lowhigh2highlow1,
+        __high2bfloat162 = c__high2bfloat162, cuda_bf16::__low2float = c__low2float___nv_bfloat162,
+        cuda_bf16::__high2float = c__high2float___nv_bfloat162,
+        cuda_bf16::__lowhigh2highlow = c__lowhigh2highlow___nv_bfloat162,
     );
     compare!((a, b) in ones().zip(ones().skip(1));
         make_bfloat162 = cmake_bfloat162, __halves2bfloat162 = c__halves2bfloat162,

@@ -23,12 +23,12 @@ impl Confirmation<'_, '_> {
         }
         let all: Vec<Id> = self.open().iter().map(|checked| checked.decl.id).collect();
         if let Some(own_errors) = self.compile_without(&all)? {
-            return Err(self.compiler.failure(&own_errors));
+            return Err(self.unit.failure(&own_errors));
         }
         match self.compile_without(&[])? {
             Some(again) if !all.is_empty() => self.first_to_fail(&all, again),
             // The failure was nvcc's own, as when it is killed.
-            _ => Err(self.compiler.failure(messages)),
+            _ => Err(self.unit.failure(messages)),
         }
     }
 

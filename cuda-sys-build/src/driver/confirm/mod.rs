@@ -5,8 +5,8 @@ mod culprit;
 use std::collections::{BTreeSet, HashMap, HashSet};
 
 use self::culprit::Culprit;
-use super::compiler::Compiler;
 use super::objections::Refusal;
+use super::unit::Unit;
 use crate::error::Result;
 use crate::model::{Decl, Entity, Id, Reach, Reason, fingerprint};
 use crate::nvcc::diagnostics::Message;
@@ -17,7 +17,7 @@ const CAUSES: &str = "libclang, nvcc's host pass and its device passes must read
     `#if` on `__CUDA_ARCH__` or on the compiler, or a flag that changes layouts";
 
 pub struct Confirmation<'c, 'a> {
-    compiler: &'c mut Compiler<'a>,
+    unit: &'c mut Unit<'a>,
     /// The declarations that have checks.
     candidates: Vec<Candidate<'c>>,
     index: HashMap<Id, usize>,
@@ -43,14 +43,16 @@ pub struct Verdicts {
 impl Verdicts {
     pub fn apply(mut self, decls: &mut [Decl]) {
         for decl in decls {
-            self.reasons.remove(&decl.id).into_iter().for_each(|reason| decl.leave_out(reason));
+            if let Some(reason) = self.reasons.remove(&decl.id) {
+                decl.leave_out(reason);
+            }
         }
     }
 }
 
 impl<'c, 'a> Confirmation<'c, 'a> {
-    pub fn new(compiler: &'c mut Compiler<'a>, reading: &'c Reading) -> Self {
-        let checks = if compiler.toolchain.dialect.is_c { cpp::checks_in_c } else { cpp::checks };
+    pub fn new(unit: &'c mut Unit<'a>, reading: &'c Reading) -> Self {
+        let checks = if unit.toolchain.dialect.is_c { cpp::checks_in_c } else { cpp::checks };
         let all = reading.decls.iter().map(|decl| Checked { decl, checks: checks(decl) });
         let candidates = all.filter(|checked| !checked.checks.is_empty()).map(|checked| {
             Candidate { fingerprint: fingerprint((checked.decl.id, &checked.checks)), checked }
@@ -58,7 +60,7 @@ impl<'c, 'a> Confirmation<'c, 'a> {
         let candidates: Vec<Candidate> = candidates.collect();
         let index =
             candidates.iter().enumerate().map(|(at, it)| (it.checked.decl.id, at)).collect();
-        Self { compiler, candidates, index, macros: &reading.macros, judged_before: None }
+        Self { unit, candidates, index, macros: &reading.macros, judged_before: None }
     }
 
     pub fn run(mut self) -> Result<Verdicts> {
@@ -80,7 +82,7 @@ impl<'c, 'a> Confirmation<'c, 'a> {
         self.judged_before = None;
         let listing = self.listing(&self.open());
         let verdicts = self.verdicts(&listing);
-        self.compiler.adopt(listing.text);
+        self.unit.adopt(listing.text);
         verdicts
     }
 
@@ -89,14 +91,14 @@ impl<'c, 'a> Confirmation<'c, 'a> {
         loop {
             let listing = self.listing(&self.open());
             let Some(messages) = self.compile(&listing)? else { return Ok(listing) };
-            let check_of = |error: &Message| listing.check_at(self.compiler.line_of(error)?);
+            let check_of = |error: &Message| listing.check_at(self.unit.line_of(error)?);
             let errors: Vec<&Message> =
                 messages.iter().filter(|message| message.is_error()).collect();
             if errors
                 .first()
                 .is_some_and(|first| check_of(first).is_none() && first.is_surely_the_users())
             {
-                return Err(self.compiler.failure(&messages));
+                return Err(self.unit.failure(&messages));
             }
             let traced: Vec<_> =
                 errors.iter().filter_map(|error| Some((check_of(error)?, *error))).collect();
@@ -111,14 +113,14 @@ impl<'c, 'a> Confirmation<'c, 'a> {
 
     fn compile(&mut self, listing: &Listing) -> Result<Option<Vec<Message>>> {
         match self.judged_before {
-            Some(_) => self.compiler.assert(&listing.text),
-            None => self.compiler.compile(&listing.text),
+            Some(_) => self.unit.assert(&listing.text),
+            None => self.unit.compile(&listing.text),
         }
     }
 
     /// For the present object, which has the witnesses of `listing`.
     fn verdicts(&self, listing: &Listing) -> Result<Verdicts> {
-        let refused = &self.compiler.objections.refused;
+        let refused = &self.unit.objections.refused;
         let refusal = |it: &Candidate| {
             Some((it.checked.decl.id, refused.get(&it.fingerprint)?.reason.clone()))
         };
@@ -126,7 +128,7 @@ impl<'c, 'a> Confirmation<'c, 'a> {
 
         let witnesses = &listing.witnesses;
         if !witnesses.is_empty() {
-            let symbols = self.compiler.symbols()?;
+            let symbols = self.unit.symbols()?;
             let true_ones: HashSet<&str> =
                 symbols.iter().filter(|it| it.is_true()).map(|it| &*it.name).collect();
             for witness in witnesses.iter().filter(|witness| !true_ones.contains(&*witness.symbol))
@@ -140,7 +142,7 @@ impl<'c, 'a> Confirmation<'c, 'a> {
 
     /// The declarations that nvcc has neither refused nor judged before.
     fn open(&self) -> Vec<&Checked<'c>> {
-        let refused = &self.compiler.objections.refused;
+        let refused = &self.unit.objections.refused;
         let is_judged = |key: &u64| self.judged_before.is_some_and(|judged| judged.contains(key));
         let is_open = |key: &u64| !refused.contains_key(key) && !is_judged(key);
         let open = self.candidates.iter().filter(|it| is_open(&it.fingerprint));
@@ -150,9 +152,9 @@ impl<'c, 'a> Confirmation<'c, 'a> {
     fn listing(&self, checked: &[&Checked]) -> Listing {
         Listing::new(
             checked,
-            &self.compiler.objections.host_only,
+            &self.unit.objections.host_only,
             self.macros,
-            self.compiler.toolchain.dialect.is_c,
+            self.unit.toolchain.dialect.is_c,
         )
     }
 
@@ -171,11 +173,11 @@ impl<'c, 'a> Confirmation<'c, 'a> {
             // What a device pass does not declare cannot differ there.
             let may_be_host_only =
                 error.is_about_unknown_name() && self.check(id).passes == Passes::WhereDeclared;
-            let is_moved = may_be_host_only && self.compiler.objections.host_only.insert(id);
+            let is_moved = may_be_host_only && self.unit.objections.host_only.insert(id);
             if !is_moved {
                 self.refuse(id, error);
             } else if self.may_rest_on_a_body(id, error) {
-                self.compiler.objections.host_only_by_a_body.insert(id);
+                self.unit.objections.host_only_by_a_body.insert(id);
             }
             if !is_moved || id.is_about_existence() {
                 settled.insert(id.decl);
@@ -186,14 +188,14 @@ impl<'c, 'a> Confirmation<'c, 'a> {
     /// A check can instantiate a template, whose body may then have the error. The template that
     /// asserts a fact about something private is our own.
     fn may_rest_on_a_body(&self, id: CheckId, error: &Message) -> bool {
-        self.check(id).form != Form::Assert(Reach::Private) && !self.compiler.is_in_checks(error)
+        self.check(id).form != Form::Assert(Reach::Private) && !self.unit.is_in_checks(error)
     }
 
     fn refuse(&mut self, id: CheckId, error: &Message) {
         let (Check { fact, form, .. }, message) = (self.check(id), error.summary());
         let says_more = !message.is_empty() && !message.contains("static assertion");
         let detail = if says_more { format!(" ({message})") } else { String::new() };
-        let file = self.compiler.input.path().display();
+        let file = self.unit.input.path().display();
         let is_method = id.decl.entity == Entity::Method;
         let help = if *form == Form::Code || is_method {
             "reach it through a C++ function that does compile"
@@ -203,9 +205,6 @@ impl<'c, 'a> Confirmation<'c, 'a> {
         let reason = Reason::new(format!("in {file}, nvcc does not confirm {fact}{detail}"), help);
         let fingerprint = self.candidates[self.index[&id.decl]].fingerprint;
         let may_rest_on_a_body = self.may_rest_on_a_body(id, error);
-        self.compiler
-            .objections
-            .refused
-            .insert(fingerprint, Refusal { reason, may_rest_on_a_body });
+        self.unit.objections.refused.insert(fingerprint, Refusal { reason, may_rest_on_a_body });
     }
 }

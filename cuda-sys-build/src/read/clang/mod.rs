@@ -137,8 +137,11 @@ impl TranslationUnit {
         ) {
             let offset = |level: usize| Location::of(unsafe { *stack.add(level) }).offset;
             let path: Vec<u32> = (0..depth as usize).rev().map(offset).collect();
-            let inclusion = File::new(file).map(|file| Inclusion { file, path });
-            unsafe { (*list.cast::<Vec<Inclusion>>()).extend(inclusion.filter(|_| depth > 0)) }
+            if depth > 0
+                && let Some(file) = File::new(file)
+            {
+                unsafe { (*list.cast::<Vec<Inclusion>>()).push(Inclusion { file, path }) }
+            }
         }
         let mut list: Vec<Inclusion> = Vec::new();
         unsafe { clang_getInclusions(self.raw, add, (&raw mut list).cast()) };

@@ -31,10 +31,6 @@ pub fn checks(decl: &Decl) -> Vec<Check> {
             let address = (decl.role == Role::Listed).then(|| glue::address(decl));
             [variable(decl, facts)].into_iter().chain(address).collect()
         }
-        Kind::Export(export) => {
-            let fact = format!("that its type is `{}`", describe(&export.ty));
-            vec![Check::assert(Reach::Open, fact, same(&export.typedef, &spell(&export.ty)))]
-        }
         Kind::Constant(facts) => constant(facts),
         Kind::Record(facts) => record(facts),
         Kind::Constructor(facts) => constructor(decl, facts).into_iter().collect(),

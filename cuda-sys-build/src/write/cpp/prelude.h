@@ -51,7 +51,6 @@ constexpr bool _Equal(const char *__a, const char *__b, _Size __from, _Size __to
 template <class _CsT> constexpr _CsT _Copy(const _CsT &__value) { return __value; }
 
 template <class _CsT> _CsT _Some();
-template <class _CsT> _CsT *_Pointer(_CsT *);
 template <class _CsT> void *_Address(_CsT &__variable) { return (void *)&(const volatile char &)__variable; }
 
 // A pointer to a method of this function type.
@@ -102,17 +101,4 @@ extern "C" [[noreturn]] void cuda_sys_escaped(const char *__function);
 #else
 #define CUDA_SYS_OFFSET_(field, ...) __builtin_offsetof(__VA_ARGS__, field)
 #endif
-
-// Makes any kernel, such as a template instance or a static one, the Rust static `name`.
-#define CUDA_SYS_KERNEL(name, ...)                                                                 \
-    typedef decltype(::cuda_sys::_Pointer(__VA_ARGS__)) cuda_sys_kernel_##name;                     \
-    extern "C" {                                                                                   \
-    cuda_sys_kernel_##name cuda_sys_address_##name = __VA_ARGS__;                                  \
-    }
-
-// Makes a variable's address the Rust function `name()`. It cannot be a constant: taking a
-// __managed__ variable's address starts CUDA, which would then happen before main.
-#define CUDA_SYS_VARIABLE(name, ...)                                                               \
-    typedef decltype(&(__VA_ARGS__)) cuda_sys_variable_##name;                                     \
-    extern "C" void *cuda_sys_address_##name() { return ::cuda_sys::_Address(__VA_ARGS__); }
 #endif

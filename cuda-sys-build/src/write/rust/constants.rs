@@ -3,12 +3,11 @@
 use super::context::Context;
 use super::sections::{Sections, Support};
 use super::{docs, enums, types};
-use crate::model::{Alias, Constant, ConstantForm, Decl, Rename, Shape, Type, Value};
+use crate::model::{Alias, Constant, Decl, Rename, Shape, Type, Value};
 
 pub fn constant(cx: &Context, decl: &Decl, constant: &Constant, out: &mut Sections) {
-    let ty = match (&constant.form, &constant.ty) {
-        (ConstantForm::As(ty), _) | (_, Some(ty)) => ty,
-        (_, None) => return text(cx, decl, constant, out),
+    let Some(ty) = constant.retyped.as_ref().or(constant.ty.as_ref()) else {
+        return text(cx, decl, constant, out);
     };
     let page = out.item();
     docs::item(cx, decl, "", page);
@@ -28,9 +27,8 @@ fn literal(cx: &Context, value: &Value, ty: &Type) -> String {
 
 fn text(cx: &Context, decl: &Decl, constant: &Constant, out: &mut Sections) {
     let Value::Text(bytes) = &constant.value else { unreachable!("all else has a `ty`") };
-    let is_bytes = matches!(constant.form, ConstantForm::Bytes) || bytes.contains(&0);
     let name = cx.name(decl.id);
-    let (head, tail) = if is_bytes {
+    let (head, tail) = if bytes.contains(&0) {
         (format!("pub const {name}: &[u8; {}] = b", bytes.len() + 1), ";")
     } else {
         out.require(Support::Text);

@@ -26,10 +26,12 @@ pub struct Context<'a> {
 impl<'a> Context<'a> {
     pub fn new(library: &'a Library, linking: &'a Linking<'a>) -> Self {
         let names = &library.names;
-        let items = names.own.values().chain(names.stable.values());
+        let items = names.own.values();
         let mut methods: HashMap<Id, Vec<&Decl>> = HashMap::new();
         for decl in &library.decls {
-            if let Kind::Method(method) = &decl.kind {
+            if let Kind::Method(method) = &decl.kind
+                && names.own.contains_key(&decl.id)
+            {
                 methods.entry(method.class.id).or_default().push(decl);
             }
         }

@@ -29,20 +29,11 @@ impl<'p> Writer<'p> {
         let mut writer = Self::new(&decl.docs, page);
         decl.docs.of_macro.iter().for_each(|text| writer.macro_warnings(decl, text));
         writer.default_arguments(cx, decl);
-        let mut origin = match cx.library.names.own.get(&decl.id) {
-            Some(name)
-                if *name != decl.claim.name || cx.library.names.stable.contains_key(&decl.id) =>
-            {
-                format!("C++'s {}, from", code(&full_name(decl)))
-            }
-            Some(name) if *name != decl.name => format!("C++'s {}, from", code(&decl.name)),
+        let origin = match cx.library.names.own.get(&decl.id) {
+            Some(name) if *name != decl.name => format!("C++'s {}, from", code(&full_name(decl))),
             _ => "From".to_owned(),
         };
-        origin += &format!(" {}.", code(&decl.place.to_string()));
-        if let Some(stable) = cx.library.names.stable.get(&decl.id) {
-            origin += &format!(" It is also `{stable}`, a name that stays when overloads change.");
-        }
-        writer.prose(&format!("{note} {origin}"));
+        writer.prose(&format!("{note} {origin} {}.", code(&decl.place.to_string())));
         writer
     }
 

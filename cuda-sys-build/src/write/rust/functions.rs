@@ -4,9 +4,7 @@ use super::context::Context;
 use super::page::Page;
 use super::sections::Sections;
 use super::{calls, docs, types};
-use crate::model::{
-    Call, Decl, Entity, Export, Function, Glue, RUNNER_SYMBOL, Signature, Variable,
-};
+use crate::model::{Call, Decl, Function, Glue, RUNNER_SYMBOL, Signature, Variable};
 
 const KERNEL: &str = "A kernel, for `launch!`. Calling it launches nothing.";
 
@@ -17,8 +15,6 @@ struct Foreign<'a> {
     symbol: &'a str,
     /// What stands between `pub` and its name.
     keywords: &'a str,
-    /// What stands between its name and its parameters.
-    opening: &'a str,
     parameters: Vec<String>,
     /// What follows the parameters' bracket.
     result: String,
@@ -27,20 +23,13 @@ struct Foreign<'a> {
 impl<'a> Foreign<'a> {
     fn function(cx: &Context, decl: &Decl, signature: &Signature, symbol: &'a str) -> Self {
         let parameters = cx.parameters(signature, cx.inner_names(decl.id));
-        Self {
-            note: "",
-            symbol,
-            keywords: "fn",
-            opening: "(",
-            parameters,
-            result: cx.result(signature),
-        }
+        Self { note: "", symbol, keywords: "fn", parameters, result: cx.result(signature) }
     }
 
     /// A function that returns a variable's address.
     fn address(note: &'a str, symbol: &'a str, pointer: &str) -> Self {
         let result = format!(" -> {pointer}");
-        Self { note, symbol, keywords: "safe fn", opening: "(", parameters: Vec::new(), result }
+        Self { note, symbol, keywords: "safe fn", parameters: Vec::new(), result }
     }
 
     fn write(&self, cx: &Context, decl: &Decl, out: &mut Sections) {
@@ -54,23 +43,11 @@ impl<'a> Foreign<'a> {
         let page = out.foreign_item();
         docs::item(cx, decl, self.note, page);
         cx.link_name(decl, self.symbol, &inner, page);
-        let head = format!("pub {} {inner}{}", self.keywords, self.opening);
+        let head = format!("pub {} {inner}(", self.keywords);
         page.list(&head, &self.parameters, &format!("){};", self.result));
         if inner != name {
             out.item().line(&format!("pub use self::{inner} as {name};"));
         }
-        stable_name(cx, decl, out);
-    }
-}
-
-/// Exports an overload under its second name, if it has one. See `Names::stable`.
-pub fn stable_name(cx: &Context, decl: &Decl, out: &mut Sections) {
-    if let Some(stable) = cx.library.names.stable.get(&decl.id) {
-        let page = if decl.is_kept() { out.item() } else { out.appendix() };
-        let visibility =
-            if cx.part(decl.id, Entity::Port).is_some() { "pub(crate)" } else { "pub" };
-        let start = format!("{visibility} use self::{}", cx.name(decl.id));
-        page.breakable(&start, &format!("as {stable};"));
     }
 }
 
@@ -84,8 +61,7 @@ pub fn host_function(cx: &Context, decl: &Decl, function: &Function, out: &mut S
     let note = calls::note(cx, decl, function);
     if function.has_rust_body() {
         wrapper(cx, decl, function, &note, out.item());
-        calls::declare(cx, decl, function, None, out);
-        return stable_name(cx, decl, out);
+        return calls::declare(cx, decl, function, None, out);
     }
     let symbol = match function.call {
         Call::Direct => function.symbol.clone(),
@@ -126,7 +102,7 @@ pub fn runner(cx: &Context, decl: &Decl, out: &mut Sections) {
         with its result. The C program must be sound, and no other thread may be running.";
     let (parameters, result) = (Vec::new(), " -> !".to_owned());
     let symbol = RUNNER_SYMBOL;
-    Foreign { note, symbol, keywords: "fn", opening: "(", parameters, result }.write(cx, decl, out);
+    Foreign { note, symbol, keywords: "fn", parameters, result }.write(cx, decl, out);
 }
 
 fn address_note(is_on_device: bool) -> &'static str {
@@ -144,19 +120,4 @@ pub fn variable(cx: &Context, decl: &Decl, variable: &Variable, out: &mut Sectio
     let pointer = if ty.is_reference() { cx.ty(ty) } else { types::pointer(ty, &cx.ty(ty)) };
     let symbol = decl.glue(Glue::Entry);
     Foreign::address(address_note(variable.is_on_device), &symbol, &pointer).write(cx, decl, out);
-}
-
-pub fn export(cx: &Context, decl: &Decl, Export { ty, symbol, .. }: &Export, out: &mut Sections) {
-    let item = match ty.pointed_function() {
-        Some(signature) => Foreign {
-            note: KERNEL,
-            symbol,
-            keywords: "safe static",
-            opening: ": unsafe extern \"C\" fn(",
-            parameters: cx.parameters(signature, &[]),
-            result: cx.result(signature),
-        },
-        None => Foreign::address(address_note(true), symbol, &cx.ty(ty)),
-    };
-    item.write(cx, decl, out);
 }

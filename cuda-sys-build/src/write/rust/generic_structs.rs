@@ -48,18 +48,12 @@ pub fn generic_struct(cx: &Context, decl: &Decl, template: &ClassTemplate, out: 
 
 impl Generic<'_> {
     fn fields(&self, cx: &Context, template: &ClassTemplate, page: &mut Page) {
-        let (own, phantoms) = self.fields.split_at(template.fields.len());
-        for (field, name) in template.fields.iter().zip(own) {
+        for (field, name) in template.fields.iter().zip(self.fields) {
             docs::member(&field.docs, page);
             page.breakable(
                 &format!("pub {name}:"),
                 &format!("{},", cx.generic_type(&field.ty, self.parameters)),
             );
-        }
-        for (name, parameter) in phantoms.iter().zip(self.parameters) {
-            let (phantom, cell) =
-                (cx.path("core::marker::PhantomData"), cx.path("core::cell::UnsafeCell"));
-            page.line(&format!("pub {name}: {phantom}<{cell}<{parameter}>>,"));
         }
     }
 

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use super::context::Context;
 use super::page::Page;
 use super::sections::Sections;
-use super::{docs, functions, ports};
+use super::{docs, ports};
 use crate::model::{Decl, Entity, Kind, Library, Namespace, Reason};
 
 const NO_BODY: &str = "{ ::core::unreachable!() }";
@@ -15,7 +15,9 @@ pub fn list(library: &Library, page: &mut Page) {
     let (mut reasons, mut members) = (Vec::new(), HashMap::<&Reason, Vec<&Decl>>::new());
     for decl in &library.decls {
         let Some(reason) = &decl.left_out else { continue };
-        reasons.extend((!members.contains_key(reason)).then_some(reason));
+        if !members.contains_key(reason) {
+            reasons.push(reason);
+        }
         members.entry(reason).or_default().push(decl);
     }
     page.line("//");
@@ -65,7 +67,6 @@ pub fn placeholder(cx: &Context, decl: &Decl, reason: &Reason, out: &mut Section
         }
         _ => page.breakable(&format!("pub fn {name}()"), &format!("{bound} {{}}")),
     }
-    functions::stable_name(cx, decl, out);
 }
 
 /// The same for a method of `class`.
@@ -73,13 +74,10 @@ pub fn method(cx: &Context, decl: &Decl, class: &str, takes_object: bool, out: &
     let Some(reason) = &decl.left_out else { return };
     let (bound, receiver) =
         (failing_bound(decl, reason, out), if takes_object { "&self" } else { "" });
-    let stable = cx.library.names.stable.get(&decl.id).map(String::as_str);
     let page = out.appendix();
     page.open(&format!("impl {class}"));
-    for name in [cx.name(decl.id)].into_iter().chain(stable) {
-        explain(decl, reason, page);
-        page.breakable(&format!("pub fn {name}({receiver})"), &format!("{bound} {{}}"));
-    }
+    explain(decl, reason, page);
+    page.breakable(&format!("pub fn {}({receiver})", cx.name(decl.id)), &format!("{bound} {{}}"));
     page.close();
 }
 

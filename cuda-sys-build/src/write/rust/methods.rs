@@ -10,7 +10,7 @@ use super::{calls, docs, left_out};
 use crate::model::{Action, Decl, Glue, Kind, Method, Record, Returning};
 
 /// A method, with what is needed to write it.
-struct Member<'a> {
+struct MethodItem<'a> {
     cx: &'a Context<'a>,
     decl: &'a Decl,
     facts: &'a Method,
@@ -31,16 +31,17 @@ pub fn methods(cx: &Context, record: &Record, out: &mut Sections) {
         let finds_base = matches!(facts.action, Action::FindBase) && record.is_pinned();
         let is_shared = facts.is_const() && may_share || finds_base;
         let receiver = facts.takes_object().then_some(if is_shared { SHARED } else { MUTABLE });
-        Some(Member { cx, decl, facts, receiver })
+        Some(MethodItem { cx, decl, facts, receiver })
     });
-    let (kept, left_out): (Vec<Member>, Vec<Member>) = members.partition(|it| it.decl.is_kept());
+    let (kept, left_out): (Vec<MethodItem>, Vec<MethodItem>) =
+        members.partition(|it| it.decl.is_kept());
 
     kept.iter().for_each(|member| member.declare_glue(class, out));
-    block(class, kept.iter(), out.item(), Member::write);
+    block(class, kept.iter(), out.item(), MethodItem::write);
     if !traits.is_copy {
         let owner = format!("{}<{class}>", cx.cpp_box());
         let mutating = kept.iter().filter(|member| member.receiver == Some(MUTABLE));
-        block(&owner, mutating, out.appendix(), Member::write_for_box);
+        block(&owner, mutating, out.appendix(), MethodItem::write_for_box);
     }
     for member in left_out {
         left_out::method(cx, member.decl, class, member.receiver.is_some(), out);
@@ -49,16 +50,16 @@ pub fn methods(cx: &Context, record: &Record, out: &mut Sections) {
 
 fn block<'a>(
     ty: &str,
-    members: impl Iterator<Item = &'a Member<'a>>,
+    members: impl Iterator<Item = &'a MethodItem<'a>>,
     page: &mut Page,
-    write: fn(&Member<'a>, &mut Page),
+    write: fn(&MethodItem<'a>, &mut Page),
 ) {
     page.open(&format!("impl {ty}"));
     members.for_each(|member| write(member, page));
     page.close();
 }
 
-impl Member<'_> {
+impl MethodItem<'_> {
     fn declare_glue(&self, class: &str, out: &mut Sections) {
         if self.makes_data() {
             out.require(Support::Construct);
@@ -92,26 +93,15 @@ impl Member<'_> {
             calls::call(cx, decl, &facts.function, arguments, page);
         }
         page.close();
-        if let Some(stable) = cx.library.names.stable.get(&decl.id) {
-            self.forward(stable, if self.receiver.is_some() { "self." } else { "Self::" }, page);
-        }
     }
 
     fn write_for_box(&self, page: &mut Page) {
-        let stable = self.cx.library.names.stable.get(&self.decl.id).map(String::as_str);
-        for name in [self.cx.name(self.decl.id)].into_iter().chain(stable) {
-            self.forward(name, "(*self.this()).", page);
-        }
-    }
-
-    /// Writes a method that calls this one on `target`.
-    fn forward(&self, name: &str, target: &str, page: &mut Page) {
         let Self { cx, decl, facts, .. } = *self;
-        let names = cx.inner_names(decl.id);
+        let (name, names) = (cx.name(decl.id), cx.inner_names(decl.id));
         page.gap();
         self.docs(page);
         self.open(name, cx.parameters(&facts.function.signature_in_rust(), names), page);
-        page.list(&format!("{target}{}(", cx.name(decl.id)), names, ")");
+        page.list(&format!("(*self.this()).{name}("), names, ")");
         page.close();
     }
 

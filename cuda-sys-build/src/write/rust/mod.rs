@@ -31,7 +31,7 @@ mod types;
 use self::context::Context;
 use self::page::Page;
 use self::sections::{Sections, Support};
-use crate::model::{Decl, Kind, Library, Link, UnitId};
+use crate::model::{Decl, Kind, Library, LinkAttribute, UnitId};
 
 /// The lints that the generated module allows. C's names and types raise some, and unused
 /// declarations others.
@@ -59,7 +59,7 @@ const LINTS: [&str; 19] = [
 
 /// What the declarations are linked with.
 pub struct Linking<'a> {
-    pub libraries: &'a [Link],
+    pub libraries: &'a [LinkAttribute],
     /// The name under which the archive has a symbol of a unit.
     pub symbol: &'a dyn Fn(UnitId, &str) -> String,
 }
@@ -110,7 +110,6 @@ fn declaration(cx: &Context, decl: &Decl, out: &mut Sections) {
         Kind::Port(port) => ports::port(cx, decl, port, out),
         Kind::Runner => functions::runner(cx, decl, out),
         Kind::Variable(variable) => functions::variable(cx, decl, variable, out),
-        Kind::Export(export) => functions::export(cx, decl, export, out),
         Kind::Constant(constant) => constants::constant(cx, decl, constant, out),
         Kind::Record(record) => records::record(cx, decl, record, out),
         Kind::Opaque(_) => records::opaque(cx, decl, out),
@@ -137,18 +136,18 @@ fn export(module: &str, shared_with_runtime: &[String], page: &mut Page) {
     }
 }
 
-fn links(libraries: &[Link], page: &mut Page) {
+fn links(libraries: &[LinkAttribute], page: &mut Page) {
     page.gap();
     page.line("// Naming cuda_sys makes rustc link it, and with it the runtime that kernels need.");
     page.line("use ::cuda_sys as _;");
     page.gap();
     for library in libraries {
         match library {
-            Link::Archive { name, .. } => {
+            LinkAttribute::Archive { name, .. } => {
                 page.line(&format!("#[link(name = {name:?}, kind = \"static\")]"))
             }
-            Link::Shared(name) => page.line(&format!("#[link(name = {name:?})]")),
-            Link::CppRuntime { name, is_static } => {
+            LinkAttribute::Shared(name) => page.line(&format!("#[link(name = {name:?})]")),
+            LinkAttribute::CppRuntime { name, is_static } => {
                 // rustc refuses two requests for one name with modifiers, so an archive goes by its file.
                 let link = match is_static {
                     true => format!(
@@ -162,7 +161,7 @@ fn links(libraries: &[Link], page: &mut Page) {
     }
     page.line("unsafe extern \"C\" {}");
     for library in libraries {
-        if let Link::Archive { anchor: Some(symbol), .. } = library {
+        if let LinkAttribute::Archive { anchor: Some(symbol), .. } = library {
             anchor(symbol, page);
         }
     }

@@ -11,7 +11,9 @@ use crate::model::{
 
 pub fn record(cx: &Context, decl: &Decl, record: &Record, out: &mut Sections) {
     let (name, layout) = (cx.name(decl.id), &cx.library.layouts.records[&decl.id]);
-    layout.slots.iter().flat_map(support).for_each(|support| out.require(support));
+    if layout.slots.iter().any(|slot| slot.is_unaligned) {
+        out.require(Support::Unaligned);
+    }
     assert_layout(name, record.extent, &layout.slots, out);
 
     let page = out.item();
@@ -23,7 +25,7 @@ pub fn record(cx: &Context, decl: &Decl, record: &Record, out: &mut Sections) {
     if let Some(part) = cx.part(decl.id, Entity::Bitfields).filter(|part| part.is_kept())
         && let Kind::Bitfields(facts) = &part.kind
     {
-        bitfields::accessors(cx, part, facts, layout, out);
+        bitfields::accessors(cx, part, facts, out);
     }
     if record.has_methods() {
         methods::methods(cx, record, out);
@@ -100,11 +102,9 @@ pub fn derive(is_debug: bool, is_copy: bool, page: &mut Page) {
     }
 }
 
-pub fn slot_type(cx: &Context, slot: &Slot) -> String {
+fn slot_type(cx: &Context, slot: &Slot) -> String {
     let mut ty = match &slot.content {
         Content::Value(ty) => cx.ty(ty),
-        Content::FlexibleArray(element) => format!("__IncompleteArrayField<{}>", cx.ty(element)),
-        Content::Bits(_) => format!("__BindgenBitfieldUnit<[u8; {}]>", slot.size),
         Content::Bytes | Content::Padding => format!("[u8; {}]", slot.size),
         Content::Address => "u8".to_owned(),
     };
@@ -115,16 +115,6 @@ pub fn slot_type(cx: &Context, slot: &Slot) -> String {
         ty = format!("{}<{ty}>", cx.path("core::mem::ManuallyDrop"));
     }
     ty
-}
-
-/// The types that `slot_type` wraps a slot in.
-fn support(slot: &Slot) -> impl Iterator<Item = Support> {
-    let content = match slot.content {
-        Content::FlexibleArray(_) => Some(Support::FlexibleArray),
-        Content::Bits(_) => Some(Support::BitfieldUnit),
-        _ => None,
-    };
-    content.into_iter().chain(slot.is_unaligned.then_some(Support::Unaligned))
 }
 
 /// Has rustc check that the Rust type has the size, alignment and offsets that libclang found. nvcc
@@ -151,7 +141,9 @@ pub fn shared(cx: &Context, decl: &Decl, shared: &Shared, out: &mut Sections) {
     let (name, module) = (cx.name(decl.id), shared.module.as_deref().unwrap_or_default());
     let alias = if name == decl.name { String::new() } else { format!(" as {name}") };
     out.item().line(&format!("pub use ::cuda_sys::{module}::{}{alias};", decl.name));
-    shared.extent.into_iter().for_each(|extent| assert_layout(name, extent, &[], out));
+    if let Some(extent) = shared.extent {
+        assert_layout(name, extent, &[], out);
+    }
 }
 
 /// `Default` is C++'s `T()`, or all zeros where C++ has no such thing.

@@ -8,8 +8,6 @@ use super::page::Page;
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Support {
     Unaligned,
-    BitfieldUnit,
-    FlexibleArray,
     Objects,
     Layout,
     ZeroedDefault,
@@ -28,8 +26,6 @@ impl Support {
     fn code(self) -> &'static str {
         match self {
             Self::Unaligned => include_str!("support/unaligned.rs"),
-            Self::BitfieldUnit => include_str!("support/bitfield_unit.rs"),
-            Self::FlexibleArray => include_str!("support/flexible_array.rs"),
             Self::Objects => include_str!("support/objects.rs"),
             Self::Layout => include_str!("support/layout.rs"),
             Self::ZeroedDefault => include_str!("support/zeroed_default.rs"),

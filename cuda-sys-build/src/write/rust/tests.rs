@@ -52,10 +52,7 @@ unsafe extern "C" {
     pub fn clip(a: *mut c_void, b: ns_Range);
 }
 "#;
-    assert_eq!(
-        declarations(Style::Source, vec![range, clip, integer_macro(1, "TILE", 16)]),
-        expected
-    );
+    assert_eq!(declarations(Style::Cpp, vec![range, clip, integer_macro(1, "TILE", 16)]), expected);
 }
 
 #[test]
@@ -64,23 +61,12 @@ fn a_comment_that_markdown_would_change_is_fenced_as_text() {
         commented("Use:\n\n    f<int>(*p);\n```\nrun\u{202E}\n```", integer_macro(1, "N", -1));
     let expected = "/// ````text\n/// Use:\n///\n///     f<int>(*p);\n/// ```\n/// run\n/// ```\n/// ````\n\
         ///\n/// From `k.cu:1`.\npub const N: i32 = -1;\n";
-    assert_eq!(declarations(Style::Source, vec![decl]), expected);
-}
-
-#[test]
-fn under_header_a_macro_has_bindgens_type_and_a_generic_struct_a_phantom() {
-    let decls = [integer_macro(1, "N", 16)].into_iter().chain(span(2, "int", INT.into())).collect();
-    let text = declarations(Style::Header, decls);
-    assert!(text.contains("pub const N: u32 = 16;"), "{text}");
-    assert!(
-        text.contains("    pub p: *mut T,\n    pub _phantom_0: PhantomData<UnsafeCell<T>>,\n"),
-        "{text}"
-    );
+    assert_eq!(declarations(Style::Cpp, vec![decl]), expected);
 }
 
 #[test]
 fn a_generic_struct_asks_nothing_of_an_argument_that_it_only_points_to() {
-    let text = file(Style::Source, span(1, "void", Shape::Void.into()).into());
+    let text = file(Style::Cpp, span(1, "void", Shape::Void.into()).into());
     for line in [
         "#[repr(C)]\n    pub struct Span<T> {",
         "pub type Span_void = Span<c_void>;",
@@ -110,7 +96,7 @@ unsafe extern "C" {
     pub fn fill_int(a: *mut i32);
 }
 "#;
-    let text = declarations(Style::Source, fill(1, "int", INT.into()).into());
+    let text = declarations(Style::Cpp, fill(1, "int", INT.into()).into());
     assert_eq!(text, format!("use ::core::mem::transmute;\n\n{expected}"));
 }
 
@@ -118,7 +104,7 @@ unsafe extern "C" {
 fn a_parameter_and_a_path_give_way_to_the_librarys_own_names() {
     let own = record(1, record_facts("c_void", 4, 4, vec![field("x", INT, 0, 4)]));
     let takes = function(3, "f", "", vec![named("c_void"), Type::pointer_to(Shape::Void.into())]);
-    let text = declarations(Style::Source, vec![own, integer_macro(2, "a", 1), takes]);
+    let text = declarations(Style::Cpp, vec![own, integer_macro(2, "a", 1), takes]);
     assert!(text.contains("fn f(mut a_: c_void, b: *mut ::core::ffi::c_void) {"), "{text}");
 }
 
@@ -126,7 +112,7 @@ fn a_parameter_and_a_path_give_way_to_the_librarys_own_names() {
 fn the_file_opens_with_what_is_left_out_and_no_line_is_long() {
     let mut lost = function(7, "precise", "long double", vec![]);
     lost.leave_out(Reason::new("Rust has no type for `long double`", "do without ".repeat(20)));
-    let text = file(Style::Source, vec![lost, kernel(8, "wide", vec![FLOAT.into(); 20])]);
+    let text = file(Style::Cpp, vec![lost, kernel(8, "wide", vec![FLOAT.into(); 20])]);
     let opening = "// These are left out:\n//\n// precise(long double), k.cu:7\n\
         //     Why: Rust has no type for `long double`.\n//     Help: do without";
     assert!(text.split("#[allow").next().unwrap().contains(opening), "{text}");
@@ -158,6 +144,6 @@ fn c_reaches_a_ported_function_through_one_that_takes_records_by_pointer() {
         __out.write(__result);
     }
 "#;
-    let text = file(Style::Source, vec![point, port]);
+    let text = file(Style::Cpp, vec![point, port]);
     assert!(text.contains(expected), "{text}");
 }

@@ -12,7 +12,9 @@ impl Context<'_> {
     /// `generics` are the names of the template's parameters.
     pub fn generic_type(&self, ty: &Type, generics: &[String]) -> String {
         let inner = |ty: &Type| self.generic_type(ty, generics);
-        if let Some(handle) = ty.typedef.as_ref().filter(|_| ty.is_runtime_handle()) {
+        if let Some(handle) = &ty.typedef
+            && ty.is_runtime_handle()
+        {
             return self.path(&format!("cuda_sys::{handle}"));
         }
         match &ty.shape {
