@@ -19,6 +19,36 @@ pub struct Binding {
     pub wheel: Option<PathBuf>,
     /// What to install if its header or one that it includes is missing.
     pub remedy: String,
+    /// Its header is known to compile beside the others for which this is true.
+    mixes: bool,
+}
+
+/// Libraries' headers that are read and confirmed together.
+pub struct LibraryHeaders {
+    pub bindings: Vec<Binding>,
+    pub prefixes: Vec<String>,
+}
+
+impl LibraryHeaders {
+    /// Has each header once. NVIDIA's maths libraries go together, since they include much of one
+    /// another. Any other header may not compile beside the rest.
+    pub fn group(bindings: &[Binding]) -> Vec<Self> {
+        let mut groups: Vec<Vec<Binding>> = Vec::new();
+        for binding in bindings {
+            if groups.iter().flatten().any(|known| known.header == binding.header) {
+                continue;
+            }
+            match groups.iter_mut().find(|group| group[0].mixes && binding.mixes) {
+                Some(group) => group.push(binding.clone()),
+                None => groups.push(vec![binding.clone()]),
+            }
+        }
+        let new = |bindings: Vec<Binding>| Self {
+            prefixes: bindings.iter().map(|it| it.prefix.clone()).collect(),
+            bindings,
+        };
+        groups.into_iter().map(new).collect()
+    }
 }
 
 #[derive(Clone, Debug, Hash, PartialEq)]
@@ -160,7 +190,9 @@ impl Binding {
                     .ok_or_else(|| missing(&format!("library {name}")))?,
             ),
         };
-        Ok(Self { header: header.to_owned(), prefix: prefix.to_owned(), link, wheel: None, remedy })
+        let (header, prefix, mixes) =
+            (header.to_owned(), prefix.to_owned(), matches!(link, Link::File(_)));
+        Ok(Self { header, prefix, link, wheel: None, remedy, mixes })
     }
 
     pub fn other(other: &OtherLibrary, settings: &Settings, toolkit: &Toolkit) -> Result<Self> {
@@ -181,7 +213,7 @@ impl Binding {
         }
         let remedy =
             "install that library's headers, and name their folder with `include`".to_owned();
-        Ok(Self { header, prefix, link, wheel, remedy })
+        Ok(Self { header, prefix, link, wheel, remedy, mixes: false })
     }
 }
 

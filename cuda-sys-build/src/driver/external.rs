@@ -37,7 +37,7 @@ pub fn link(project: &Project, target: &Target, products: &mut [Product]) -> Res
 
 /// Links them for the symbols that the products use, and warns of a library that is not among them.
 fn for_symbols(target: &Target, products: &[Product], links: &[Link]) -> Result<External> {
-    let own = products.iter().filter(|product| !matches!(product.input, Input::Binding(_)));
+    let own = products.iter().filter(|product| !matches!(product.input, Input::Libraries(_)));
     let symbols = own.flat_map(|product| &product.object.symbols);
     let defined: HashSet<&str> =
         symbols.clone().filter(|it| it.is_defined()).map(|it| &*it.name).collect();
@@ -60,11 +60,11 @@ fn for_symbols(target: &Target, products: &[Product], links: &[Link]) -> Result<
 /// Rust calls. `apart` are the headers whose libraries may have a runtime of their own.
 fn leave_out_foreign_kernels(products: &mut [Product], apart: &HashSet<&str>) {
     let (of_libraries, own): (Vec<_>, Vec<_>) =
-        products.iter_mut().partition(|product| matches!(product.input, Input::Binding(_)));
+        products.iter_mut().partition(|product| matches!(product.input, Input::Libraries(_)));
     let symbols = own.iter().flat_map(|product| &product.object.symbols);
     let is_ours = |name: &str| symbols.clone().any(|it| it.is_defined() && it.name == name);
     for Product { input, decls, .. } in of_libraries {
-        let is_apart = matches!(input, Input::Binding(it) if apart.contains(&*it.header));
+        let is_apart = input.bindings().iter().any(|it| apart.contains(&*it.header));
         for decl in decls {
             decl.leave_out(match &decl.kind {
                 Kind::Kernel(kernel) if is_ours(&kernel.symbol) => continue,

@@ -35,7 +35,7 @@ pub fn link_and_declare(project: &Project, mut products: Vec<Product>) -> Result
     let objects = Objects::new(
         &target,
         objects,
-        project.headers_of_libraries().count(),
+        project.library_headers.len(),
         &external,
         guards.as_deref(),
     )?;

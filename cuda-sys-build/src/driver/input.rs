@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use crate::error::{self, Result};
-use crate::libraries::{Binding, Link};
+use crate::libraries::{Binding, LibraryHeaders, Link};
 use crate::nvcc::Language;
 use crate::resolve::Style;
 use crate::settings::{Options, Source};
@@ -27,7 +27,7 @@ static NO_OPTIONS: Options =
 pub enum Input<'a> {
     Source(&'a Source),
     File(&'a Path),
-    Binding(&'a Binding),
+    Libraries(&'a LibraryHeaders),
 }
 
 impl<'a> Input<'a> {
@@ -36,7 +36,7 @@ impl<'a> Input<'a> {
         match self {
             Self::Source(source) => &source.path,
             Self::File(path) => path,
-            Self::Binding(binding) => binding.header.as_ref(),
+            Self::Libraries(headers) => headers.bindings[0].header.as_ref(),
         }
     }
 
@@ -52,20 +52,26 @@ impl<'a> Input<'a> {
     pub fn language(self) -> Language {
         let extension = self.path().extension().and_then(|extension| extension.to_str());
         match (self, extension) {
-            (Self::Binding(_), _) | (_, Some("cpp" | "cc" | "cxx")) => Language::Cpp,
+            (Self::Libraries(_), _) | (_, Some("cpp" | "cc" | "cxx")) => Language::Cpp,
             (_, Some("c")) => Language::C,
             _ => Language::Cuda,
         }
     }
 
+    /// The libraries whose headers it stands for. There are none for a file of the user's.
+    pub fn bindings(self) -> &'a [Binding] {
+        if let Self::Libraries(headers) = self { &headers.bindings } else { &[] }
+    }
+
     pub fn is_driver_api(self) -> bool {
-        matches!(self, Self::Binding(Binding { link: Link::Driver, .. }))
+        self.bindings().iter().any(|binding| binding.link == Link::Driver)
     }
 
     /// The lines that include it.
     pub fn includes(self) -> Result<String> {
-        if let Self::Binding(binding) = self {
-            return Ok(format!("{MARK_KERNELS}#include <{}>\n", binding.header));
+        if let Self::Libraries(headers) = self {
+            let lines = headers.bindings.iter().map(|it| format!("#include <{}>\n", it.header));
+            return Ok(MARK_KERNELS.to_owned() + &lines.collect::<String>());
         }
         // `Dialect` has `__FILE__` leave out a folder that ends like this.
         let folder = std::env::current_dir().map_err(error::io(self.path()))?.join(".");
@@ -74,7 +80,7 @@ impl<'a> Input<'a> {
 
     pub fn style(self, is_compiled_as_c: bool) -> Style {
         match self {
-            Self::Binding(_) => Style::Binding { is_driver_api: self.is_driver_api() },
+            Self::Libraries(_) => Style::Binding { is_driver_api: self.is_driver_api() },
             _ if is_compiled_as_c => Style::C,
             _ => Style::Cpp,
         }

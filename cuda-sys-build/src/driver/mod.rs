@@ -73,7 +73,7 @@ fn inputs<'a>(project: &'a Project) -> Vec<Input<'a>> {
             own[at].push(input);
         }
     }
-    project.headers_of_libraries().map(Input::Binding).chain(own.into_iter().flatten()).collect()
+    project.library_headers.iter().map(Input::Libraries).chain(own.into_iter().flatten()).collect()
 }
 
 fn toolchains(project: &Project, inputs: &[Input]) -> Result<Toolchains> {

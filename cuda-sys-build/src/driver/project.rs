@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use crate::error::{self, Result};
-use crate::libraries::Binding;
+use crate::libraries::{Binding, LibraryHeaders};
 use crate::nvcc::for_host;
 use crate::read::Wishes;
 use crate::settings::Settings;
@@ -34,6 +34,7 @@ pub struct Project<'a> {
     pub wishes: Wishes,
     /// All that are to be linked. Several may have one header.
     pub bindings: Vec<Binding>,
+    pub library_headers: Vec<LibraryHeaders>,
     /// What `use cuda_sys::*` brings.
     pub runtime_names: HashSet<String>,
     /// Changes with the build script, and so with this crate's code.
@@ -63,6 +64,7 @@ impl<'a> Project<'a> {
             suffix: suffix(name, &out),
             runtime_names: names.lines().chain(WRITTEN_NAMES).map(str::to_owned).collect(),
             toolkit_folders: real_paths(&toolkit.include)?,
+            library_headers: LibraryHeaders::group(&bindings),
             bindings,
             settings,
             name,
@@ -73,10 +75,8 @@ impl<'a> Project<'a> {
         })
     }
 
-    /// The first binding of each header.
-    pub fn headers_of_libraries(&self) -> impl Iterator<Item = &Binding> {
-        let mut seen = HashSet::new();
-        self.bindings.iter().filter(move |binding| seen.insert(&binding.header))
+    pub fn has_several_files(&self) -> bool {
+        self.settings.sources.len() + self.settings.files.len() > 1
     }
 }
 

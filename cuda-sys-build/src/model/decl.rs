@@ -6,7 +6,7 @@ use std::fmt;
 use nanoserde::{DeBin, SerBin};
 
 use super::{
-    Bitfields, ClassTemplate, Constant, Constructor, Entity, Enum, Enumerator, Function,
+    Bitfields, Body, ClassTemplate, Constant, Constructor, Entity, Enum, Enumerator, Function,
     FunctionTemplate, Id, Instance, Method, Overload, Port, Record, Sequence, Shared, Tag, Type,
     Variable,
 };
@@ -161,6 +161,11 @@ impl fmt::Display for Place {
 }
 
 impl Place {
+    /// Before files are merged, a path starts with the `#include` of the user's file itself.
+    pub fn is_in_header(&self) -> bool {
+        self.path.len() > 2
+    }
+
     pub fn is_same(&self, other: &Self) -> bool {
         self.file == other.file && self.line == other.line
     }
@@ -306,6 +311,14 @@ impl Decl {
         match &self.kind {
             Kind::Kernel(function) | Kind::Function(function) => Some(function),
             Kind::Instance(instance) | Kind::HostInstance(instance) => Some(&instance.function),
+            _ => None,
+        }
+    }
+
+    pub fn body_mut(&mut self) -> Option<&mut Body> {
+        match &mut self.kind {
+            Kind::Kernel(function) | Kind::Function(function) => function.body.as_mut(),
+            Kind::Instance(it) | Kind::HostInstance(it) => it.function.body.as_mut(),
             _ => None,
         }
     }

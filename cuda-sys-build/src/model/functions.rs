@@ -1,7 +1,5 @@
 //! What has an address: kernels, host functions and variables.
 
-use std::collections::BTreeMap;
-
 use nanoserde::{DeBin, SerBin};
 
 use super::{Indirection, Shape, Signature, Type};
@@ -126,10 +124,10 @@ pub enum Call {
 /// Enough of a function's body to tell whether two files' copies do the same.
 #[derive(Clone, Debug, Default, PartialEq, SerBin, DeBin)]
 pub struct Body {
-    /// A fingerprint of its text.
-    pub text: u64,
-    /// A fingerprint of each macro that it names, and of each of the file's own declarations.
-    pub uses: BTreeMap<String, u64>,
+    /// libclang's name for the function, by which it is found in the parse that has bodies.
+    pub usr: String,
+    /// Stands for all that it does. `None` if that was not read, and so may be anything.
+    pub fingerprint: Option<u64>,
     /// A variable that it uses, and of which each file has its own.
     pub own_variable: Option<String>,
 }

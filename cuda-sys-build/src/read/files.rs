@@ -58,6 +58,24 @@ impl<'u> Files<'u> {
         self.facts(location).text
     }
 
+    /// The user's text that the compiler has read when it gets to a position, file by file.
+    pub fn texts_before(&self, position: &[u32]) -> Vec<&'u [u8]> {
+        let mut texts = Vec::new();
+        for (file, path) in &self.paths {
+            if **path >= *position
+                || self.unit.is_system(*file)
+                || Path::new(&file.name()).starts_with(self.request.scratch)
+            {
+                continue;
+            }
+            let text = self.unit.text_of(*file);
+            let end = position.strip_prefix(&path[..]).map_or(text.len(), |rest| rest[0] as usize);
+            texts.push((path, &text[..end.min(text.len())]));
+        }
+        texts.sort();
+        texts.into_iter().map(|(_, text)| text).collect()
+    }
+
     /// See `Place::path`.
     pub fn path(&self, location: Location<'u>) -> Vec<u32> {
         let includes = location.file.and_then(|file| self.paths.get(&file));
@@ -91,7 +109,9 @@ fn origin(request: &Request, path: &Path, real_path: &Path) -> Origin {
     match request.scope {
         _ if name.is_empty() || path.starts_with(request.scratch) => Origin::Foreign,
         Scope::Source => Origin::Listed,
-        Scope::Library(prefix) if name.starts_with(prefix) => Origin::Listed,
+        Scope::Library(prefixes) if prefixes.iter().any(|it| name.starts_with(it)) => {
+            Origin::Listed
+        }
         Scope::Library(_) => Origin::Foreign,
         Scope::Headers(headers) if headers.iter().any(|it| it == real_path) => Origin::Listed,
         Scope::Headers(_) => Origin::Unlisted,

@@ -2,10 +2,12 @@
 //!
 //! `reader` walks over a file's declarations, and `parser` repeats the walk until libclang has
 //! answered all of the `questions`. `types`, `classes`, `callables` and `values` each add the methods
-//! for their kinds of declaration to the `Reader`. `text` has what libclang does not report.
+//! for their kinds of declaration to the `Reader`. `text` has what libclang does not report,
+//! and `bodies` sums up the functions that several files may define.
 
 #![allow(non_upper_case_globals)]
 
+mod bodies;
 mod callables;
 mod clang;
 mod classes;

@@ -1,16 +1,18 @@
 //! Parses a file as nvcc's host pass sees it, until the reader has no more questions.
 
-use std::collections::BTreeSet;
 use std::path::Path;
 use std::time::SystemTime;
 
+use super::bodies::Bodies;
 use super::callables::kernel_templates;
 use super::clang::{Clang, Purpose, TranslationUnit};
+use super::files::Files;
 use super::questions::{Query, Questions};
 use super::reader::{Pass, Reader, Reading};
 use super::request::Request;
 use crate::cache::{self, Dependencies};
 use crate::error::Result;
+use crate::model::{Body, Decl};
 use crate::system::{self, digest, version_of};
 
 /// Turns CUDA's specifiers into annotations, which libclang reports.
@@ -20,8 +22,6 @@ const CUDA: &str = r#"#include <cuda_runtime.h>
 #undef __noinline__
 #define __noinline__
 "#;
-
-const STAND_INS: &str = include_str!("stand_ins.h");
 
 /// Each round follows pointers to one more level of template instances. Real code needs a few,
 /// but `template <int N> struct List { List<N + 1> *next; }` has no end.
@@ -88,7 +88,7 @@ impl Parser {
         loop {
             round += 1;
             let text = format!("{includes}{}", questions.code(request.is_c));
-            let unit = self.parse(&text, &self.args, request)?;
+            let unit = self.parse(&text, &self.args, request, Purpose::Read)?;
             let may_instantiate = round < ROUNDS_OF_INSTANCES;
             let pass = Pass { args: &self.args, may_instantiate, is_only_for_questions: false };
             let mut reading = Reader::read(&unit, request, &pass);
@@ -96,28 +96,43 @@ impl Parser {
             if questions.includes(&asked) {
                 // Otherwise, each build would follow an endless chain further than the last.
                 *questions = if reading.warnings.is_empty() { asked } else { Questions::default() };
+                self.read_bodies(&text, request, &mut reading)?;
                 return Ok(reading);
             }
             questions.extend(asked);
         }
     }
 
+    /// Parses `text` once more, if it has a header's function that another file may define too.
+    fn read_bodies(&self, text: &str, request: &Request, reading: &mut Reading) -> Result<()> {
+        let in_headers = reading.decls.iter_mut().filter(|decl| decl.place.is_in_header());
+        let unread: Vec<&mut Body> = in_headers.filter_map(Decl::body_mut).collect();
+        if request.has_siblings && !unread.is_empty() {
+            let unit = self.parse(text, &self.args, request, Purpose::Bodies)?;
+            let mut bodies =
+                Bodies::new(&unit, Files::new(&unit, request), &self.args, request.is_relocatable);
+            unread.into_iter().for_each(|body| bodies.sum_up(body));
+        }
+        Ok(())
+    }
+
     /// Without the system's headers, a parse is quick and still foresees most questions.
     fn foresee(&self, includes: &str, request: &Request) -> Result<Questions> {
         let args = self.without_system_folders();
-        let stand_ins = if request.is_c { "" } else { STAND_INS };
-        let mut unit = self.parse(&format!("{stand_ins}{includes}"), &args, request)?;
-        let handles = unknown_types_as_handles(&unit);
-        if !handles.is_empty() {
-            unit = self.parse(&format!("{stand_ins}{handles}{includes}"), &args, request)?;
-        }
+        let unit = self.parse(includes, &args, request, Purpose::Read)?;
         let pass = Pass { args: &args, may_instantiate: true, is_only_for_questions: true };
         Ok(Reader::read(&unit, request, &pass).questions)
     }
 
-    fn parse(&self, text: &str, args: &[String], request: &Request) -> Result<TranslationUnit> {
+    fn parse(
+        &self,
+        text: &str,
+        args: &[String],
+        request: &Request,
+        purpose: Purpose,
+    ) -> Result<TranslationUnit> {
         let args = [args, &[if request.is_c { "-xc" } else { "-xc++" }.to_owned()]].concat();
-        self.clang.parse(&request.scratch.join("questions.cpp"), text, &args, Purpose::Read)
+        self.clang.parse(&request.scratch.join("questions.cpp"), text, &args, purpose)
     }
 
     fn without_system_folders(&self) -> Vec<String> {
@@ -130,15 +145,4 @@ impl Parser {
         }
         kept
     }
-}
-
-/// Typedefs for the likes of `cublasHandle_t`. One unknown type would make a whole struct unreadable.
-fn unknown_types_as_handles(unit: &TranslationUnit) -> String {
-    let typedef = |message: &str| {
-        let name = message.strip_prefix("unknown type name '")?.strip_suffix('\'')?;
-        Some(format!("typedef void *{name};\n"))
-    };
-    let errors = unit.errors();
-    let typedefs: BTreeSet<String> = errors.iter().filter_map(|it| typedef(&it.message)).collect();
-    typedefs.into_iter().collect()
 }

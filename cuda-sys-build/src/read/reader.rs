@@ -11,7 +11,6 @@ use super::classes::records::{Outline, Pointee};
 use super::files::{Files, Origin};
 use super::questions::{Oracle, Questions};
 use super::request::Request;
-use super::text::bodies::Bodies;
 use super::text::comments;
 use super::text::default_arguments;
 use super::text::skeleton::Skeleton;
@@ -50,7 +49,6 @@ pub struct Reader<'u> {
     pub pass: &'u Pass<'u>,
     pub files: Files<'u>,
     pub oracle: Oracle<'u>,
-    pub bodies: Bodies<'u>,
     errors: Vec<Diagnostic<'u>>,
     pub reading: Reading,
     /// Each declaration's place in `reading.decls`.
@@ -80,14 +78,12 @@ impl<'u> Reader<'u> {
             cursor.kind() != CXCursor_MacroExpansion
                 && (request.scope.is_library() || !cursor.is_in_system_header())
         });
-        let kept = if pass.is_only_for_questions { &[] } else { &top_level[..] };
         let errors = unit.errors();
         let mut reader = Self {
             request,
             pass,
             files: Files::new(unit, request),
             oracle: Oracle::new(&top_level, &errors),
-            bodies: Bodies::new(kept, pass.args, request.is_relocatable),
             errors,
             reading: Reading::default(),
             index: HashMap::new(),
@@ -109,7 +105,8 @@ impl<'u> Reader<'u> {
         while let Some(pointee) = reader.pointees.pop() {
             reader.record(pointee.ty, &pointee.tag);
         }
-        let skeleton = Skeleton::new(unit, if request.scope.is_library() { &[] } else { kept });
+        let is_editable = !request.scope.is_library() && !pass.is_only_for_questions;
+        let skeleton = Skeleton::new(unit, if is_editable { &top_level } else { &[] });
         let questions = reader.oracle.into_questions(&reader.reading.macros);
         Reading { questions, skeleton, ..reader.reading }
     }

@@ -13,6 +13,8 @@ pub struct Request<'a> {
     /// The file is C, not C++.
     pub is_c: bool,
     pub is_relocatable: bool,
+    /// The `Build` has other files of the user's.
+    pub has_siblings: bool,
     /// The instances that nvcc was seen to compile.
     pub instances: &'a [InstanceSymbol],
     pub wishes: &'a Wishes,
@@ -33,8 +35,8 @@ pub enum Scope<'a> {
     Source,
     /// Those with these real paths.
     Headers(&'a [PathBuf]),
-    /// Those whose names start with this, even among the system's.
-    Library(&'a str),
+    /// Those whose names start with one of these, even among the system's.
+    Library(&'a [String]),
 }
 
 impl Scope<'_> {

@@ -146,21 +146,16 @@ impl Group<'_> {
         fn body(version: &Version) -> Option<&Body> {
             version.decl.function()?.body.as_ref()
         }
-        let mut copies = self.versions.iter().filter_map(|version| Some((version, body(version)?)));
+        let mut copies = self.definitions().filter_map(|version| Some((version, body(version)?)));
         let (first, own) = copies.next()?;
-        let (other, theirs) =
-            copies.find(|(_, body)| own.own_variable.is_some() || *body != own)?;
-        let mut names = own.uses.keys().chain(theirs.uses.keys());
-        let cause =
-            match (&own.own_variable, names.find(|it| own.uses.get(*it) != theirs.uses.get(*it))) {
-                (Some(name), _) => {
-                    format!("each define their own, which uses that file's own `{name}`")
-                }
-                (_, Some(name)) => {
-                    format!("disagree on it: its body uses `{name}`, which differs between them")
-                }
-                _ => "disagree on it: its body differs between them".to_owned(),
-            };
+        let is_alike =
+            |other: &Body| own.fingerprint.is_some() && other.fingerprint == own.fingerprint;
+        let (other, _) = copies.find(|(_, body)| own.own_variable.is_some() || !is_alike(body))?;
+        let cause = match &own.own_variable {
+            Some(name) => format!("each define their own, which uses that file's own `{name}`"),
+            None => "disagree on it: its body, or something that it uses, may differ between them"
+                .to_owned(),
+        };
         Some(Reason::new(
             format!("{} {cause}", self.both(first, other)),
             "in the file whose copy you mean, call it from a function that has a name of its own",

@@ -90,8 +90,11 @@ fn what_files_disagree_on_is_left_out_with_all_that_needs_it() {
 #[test]
 fn copies_of_a_static_function_must_do_the_same() {
     let file = |text: u64, variable: Option<&str>| {
-        let body =
-            Some(Body { text, own_variable: variable.map(str::to_owned), ..Body::default() });
+        let body = Some(Body {
+            fingerprint: Some(text),
+            own_variable: variable.map(str::to_owned),
+            ..Body::default()
+        });
         let kind = Kind::Function(Function { body, ..function_facts("tile", vec![]) });
         vec![Decl { linkage: Linkage::Internal, kind, ..function(1, "tile", "", vec![]) }]
     };

@@ -74,7 +74,6 @@ fn a_function_whose_copies_differ_is_left_out() {
     uses.push(("mark", &["each define their own", "`seen`"]));
     uses.push(("guarded", &["each define their own", "`count`"]));
     uses.push(("last", &["each define their own", "`previous`"]));
-    uses.push(("tile", &["its body uses `TILE`"]));
     user.leaves_out(&uses);
 }
 
@@ -99,4 +98,87 @@ fn specifiers_that_only_cuda_has_make_no_difference() {
     let mut user = Crate::with_source("specifiers", "#include \"k.h\"");
     user.file("k.h", header).file("gold.cpp", "#include \"k.h\"").source(".source(\"gold.cpp\")");
     user.holds(&["dot(Vec2 { x: 2.0, y: 0.0 }, &Vec2 { x: 1.0, y: 2.0 }) == 6.0"]);
+}
+
+const RESOLVED: &str = r#"
+    #include <algorithm>
+    #define JOIN(a, b) a##b
+    static int by_using() { return pick(); }
+    static int by_paste() { return JOIN(TI, LE); }
+    static int by_undef() {
+    #ifdef GONE
+        return 1;
+    #endif
+        return 2;
+    }
+    static int by_operator() { return Num{2} + Num{3}; }
+    static int by_library() { Num all[] = {{1}, {2}}; return std::max_element(all, all + 2)->n; }
+    static int by_overload() { return convert(1.5); }
+    static int by_enumerator() { return Size; }
+    static int by_text() { return TEXT[1]; }
+    struct Guard { int *n; ~Guard() { *n = TILE; } };
+    static int by_destructor() { int n; { Guard guard{&n}; } return n; }
+    template <class T> __global__ void by_argument(T *p) { p->n = *p + *p; }
+    static __global__ void by_pass(int *p) {
+    #ifdef __CUDA_ARCH__
+        *p = TILE;
+    #endif
+    }
+    static void by_launch(int *p) { by_pass<<<1, 1>>>(p); }
+    static int same() { return unrelated(1) + std::max(1, 2); }
+"#;
+
+#[test]
+fn copies_are_compared_by_what_the_compiler_resolved() {
+    let file = |n: u32, more: &str| {
+        format!(
+            "#define TILE {n}\n#define GONE\n#define TEXT \"a{}b\"\nenum {{ Size = {n} }};\nstruct Num {{ int n; }};
+            namespace n1 {{ inline int pick() {{ return 1; }} }}\nnamespace n2 {{ inline int pick() {{ return 2; }} }}
+            using namespace n{n};
+            static __host__ __device__ int operator+(Num a, Num b) {{ return a.n + {n} * b.n; }}
+            static bool operator<(Num a, Num b) {{ return a.n + {n} <= b.n; }}
+            static int convert(int) {{ return 1; }}\nstatic int unrelated(int) {{ return 1; }}\n{more}
+            #include \"k.h\"\nvoid go{n}() {{ by_argument<<<1, 1>>>((Num *)0); }}",
+            " ".repeat(n as usize)
+        )
+    };
+    let more = "#undef GONE\nstatic int convert(double) { return 2; }\nstatic int unrelated(const char *) { return 2; }";
+    let mut user = Crate::with_source("resolved", &file(1, ""));
+    user.file("k.h", RESOLVED).file("other.cu", &file(2, more));
+    user.source(r#".source("other.cu").flag("-w")"#).holds(&["same() == 3"]);
+    let names = "using paste undef operator library overload enumerator text destructor argument_Num pass launch";
+    let names: Vec<String> = names.split(' ').map(|name| format!("by_{name}")).collect();
+    user.leaves_out(&names.iter().map(|name| (&**name, &["its body"][..])).collect::<Vec<_>>());
+}
+
+#[test]
+fn a_launch_is_the_same_after_the_same_text() {
+    let header =
+        "template <class T> __global__ void lane(T *p) { asm(\"mov.u64 %0, 1;\" : \"=l\"(*p)); }
+        static int start() { if (0) lane<<<1, 1>>>((long *)0); return 1; }";
+    let mut user =
+        Crate::with_source("launchers", "// One.\n#include \"k.h\"\nint one() { return start(); }");
+    user.file("k.h", header).file("other.cu", "#include \"k.h\"\nint two() { return start(); }");
+    user.source(r#".source("other.cu")"#)
+        .holds(&["start() == 1 && distinct(&[lane::<i64>() as _])"]);
+}
+
+#[test]
+fn c_and_cpp_share_a_function_unless_it_means_something_else() {
+    let header = "#include <math.h>\n#include <stdbool.h>\n#include <stddef.h>
+        struct Size { int rows, columns; };
+        enum { Pad = 2 };
+        static inline int twice(int n) { return 2 * n; }
+        static inline int zero(void) { return 0; }
+        static inline bool has(const struct Size *size) { return size != NULL && size->rows > Pad ? true : false; }
+        static inline struct Size turned(struct Size size) { struct Size out = size; out.rows = twice(size.columns) + zero(); return out; }
+        static inline double root(double x) { return sqrt(x); }
+        static inline double float_root(float x) { return sqrt(x); }
+        static inline int letter(void) { return sizeof 'a'; }";
+    let mut user = Crate::with_source("both_languages", "#include \"k.h\"");
+    user.file("k.h", header).file("a.c", "#include \"k.h\"").file("b.cpp", "#include \"k.h\"");
+    user.source(r#".sources(["a.c", "b.cpp"])"#).holds(&[
+        "twice(2) == 4 && has(&turned(Size { rows: 1, columns: 2 })) && root(4.0) == 2.0",
+    ]);
+    user.leaves_out(&[("float_root", &["its body"]), ("letter", &["its body"])]);
 }

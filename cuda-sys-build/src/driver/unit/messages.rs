@@ -3,7 +3,6 @@
 use std::path::Path;
 
 use super::Unit;
-use crate::driver::input::Input;
 use crate::driver::toolchain::Toolchain;
 use crate::error::Error;
 use crate::nvcc::diagnostics::{self, Clues, Message};
@@ -30,9 +29,11 @@ impl Unit<'_> {
     /// The error for a file that does not compile by itself.
     pub fn failure(&self, messages: &[Message]) -> Error {
         let text = self.failure_text(messages);
-        if let Input::Binding(binding) = self.input
-            && let Some((_, missing)) =
-                text.lines().find_map(|line| line.split_once("fatal error: "))
+        let fatal = text.lines().find_map(|line| line.split_once("fatal error: "));
+        let bindings = self.input.bindings();
+        if let Some((_, missing)) = fatal
+            && let Some(binding) =
+                bindings.iter().find(|it| text.contains(&it.header)).or(bindings.first())
         {
             return Error::new(
                 format!("cannot read {}: {missing}", binding.header),

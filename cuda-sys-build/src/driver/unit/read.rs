@@ -23,7 +23,7 @@ impl Unit<'_> {
         match self.input {
             Input::Source(_) => Scope::Source,
             Input::File(_) => Scope::Headers(&self.project.headers),
-            Input::Binding(binding) => Scope::Library(&binding.prefix),
+            Input::Libraries(headers) => Scope::Library(&headers.prefixes),
         }
     }
 
@@ -31,7 +31,8 @@ impl Unit<'_> {
     pub(super) fn reading_key(&self) -> String {
         let Project { script_version, wishes, .. } = self.project;
         let libclang = (system::variable("LIBCLANG_PATH"), &self.toolchain.dialect.clang_args);
-        digest((script_version, wishes, libclang, self.scope(), version_of(&self.object())))
+        let scope = (self.scope(), self.project.has_several_files());
+        digest((script_version, wishes, libclang, scope, version_of(&self.object())))
     }
 
     /// Its declarations, with how Rust will see each.
@@ -42,6 +43,7 @@ impl Unit<'_> {
             scope: self.scope(),
             is_c: dialect.is_c,
             is_relocatable: dialect.is_relocatable(),
+            has_siblings: project.has_several_files(),
             instances: &guesses.instances,
             wishes: &project.wishes,
             library: &project.suffix,

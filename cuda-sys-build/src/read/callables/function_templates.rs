@@ -113,7 +113,7 @@ impl<'u> Reader<'u> {
         template_id: Id,
     ) -> Outcome<Instance> {
         let mut facts = self.function_facts(function, symbol)?;
-        facts.body = self.bodies.of(template, &self.files);
+        facts.body = self.unread_body(function);
         let declared = template.children_of(&PARAMETERS);
         let numbers = 0..function.template_argument_count().unwrap_or(declared.len() as u32);
         let given: Option<Vec<Given>> =

@@ -2,7 +2,9 @@
 
 use clang_sys::*;
 
-use crate::model::{Decl, Entity, Function, Id, Kind, Linkage, Namespace, Overload, Reason, Role};
+use crate::model::{
+    Body, Decl, Entity, Function, Id, Kind, Linkage, Namespace, Overload, Reason, Role,
+};
 use crate::read::clang::{Cursor, Ty};
 use crate::read::reader::{Outcome, Reader};
 use crate::read::types::spellings;
@@ -94,13 +96,18 @@ impl<'u> Reader<'u> {
     fn kernel_or_function(&mut self, cursor: Cursor<'u>, symbol: String) -> Outcome<Kind> {
         let mut function = self.function_facts(cursor, symbol)?;
         if linkage(cursor) != Linkage::External {
-            function.body = self.bodies.of(cursor, &self.files);
+            function.body = self.unread_body(cursor);
         }
         Ok(if has_specifier(cursor, "global") {
             Kind::Kernel(function)
         } else {
             Kind::Function(function)
         })
+    }
+
+    /// For a function that other files may define too. A library's are taken to be the same in each.
+    pub fn unread_body(&self, function: Cursor<'u>) -> Option<Body> {
+        (!self.request.scope.is_library()).then(|| Body { usr: function.usr(), ..Body::default() })
     }
 
     pub fn function_facts(&mut self, cursor: Cursor<'u>, symbol: String) -> Outcome<Function> {

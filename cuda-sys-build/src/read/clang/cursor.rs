@@ -154,6 +154,17 @@ impl<'u> Cursor<'u> {
         list
     }
 
+    /// Its children, each followed by its own descendants.
+    pub fn descendants(self) -> Vec<Self> {
+        let with_own = |child: Self| [child].into_iter().chain(child.descendants());
+        self.children().into_iter().flat_map(with_own).collect()
+    }
+
+    /// A declaration as the compiler has it, after the preprocessor.
+    pub fn printed(self) -> String {
+        unsafe { clang_getCursorPrettyPrinted(self.0, std::ptr::null_mut()) }.convert()
+    }
+
     pub fn children_of(self, kinds: &[CXCursorKind]) -> Vec<Self> {
         self.children().into_iter().filter(|child| kinds.contains(&child.kind())).collect()
     }

@@ -20,6 +20,11 @@ impl<'u> File<'u> {
     }
 
     /// `unit` is the one that the file came from.
+    pub(super) fn is_system(self, unit: CXTranslationUnit) -> bool {
+        unsafe { clang_Location_isInSystemHeader(clang_getLocationForOffset(unit, self.0, 0)) != 0 }
+    }
+
+    /// `unit` is the one that the file came from.
     pub(super) fn text(self, unit: CXTranslationUnit) -> &'u [u8] {
         let mut size = 0;
         let text = unsafe { clang_getFileContents(unit, self.0, &mut size) };

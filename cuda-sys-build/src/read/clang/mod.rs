@@ -40,8 +40,8 @@ impl Clang {
         self.0.path()
     }
 
-    /// Parses `text` as if it were the file `name`. Function bodies are skipped and errors are
-    /// passed over, since only nvcc can judge CUDA.
+    /// Parses `text` as if it were the file `name`. Errors are passed over,
+    /// since only nvcc can judge CUDA.
     pub fn parse(
         &self,
         name: &Path,
@@ -58,12 +58,12 @@ impl Clang {
             Contents: text.as_ptr().cast(),
             Length: text.len() as c_ulong,
         };
-        let options = CXTranslationUnit_SkipFunctionBodies
-            | CXTranslationUnit_KeepGoing
-            | CXTranslationUnit_Incomplete
+        let quick = CXTranslationUnit_SkipFunctionBodies | CXTranslationUnit_Incomplete;
+        let options = CXTranslationUnit_KeepGoing
             | match purpose {
-                Purpose::Precompile => CXTranslationUnit_ForSerialization,
-                Purpose::Read => CXTranslationUnit_DetailedPreprocessingRecord,
+                Purpose::Precompile => quick | CXTranslationUnit_ForSerialization,
+                Purpose::Read => quick | CXTranslationUnit_DetailedPreprocessingRecord,
+                Purpose::Bodies => CXTranslationUnit_DetailedPreprocessingRecord,
             };
         unsafe {
             // 1: what a precompiled header declares is not visited.
@@ -93,6 +93,8 @@ impl Clang {
 #[derive(Clone, Copy)]
 pub enum Purpose {
     Read,
+    /// Only this one has the bodies of functions, and of the templates' instances.
+    Bodies,
     Precompile,
 }
 
@@ -150,6 +152,10 @@ impl TranslationUnit {
 
     pub fn text_of<'u>(&'u self, file: File<'u>) -> &'u [u8] {
         file.text(self.raw)
+    }
+
+    pub fn is_system(&self, file: File) -> bool {
+        file.is_system(self.raw)
     }
 
     pub fn errors(&self) -> Vec<Diagnostic<'_>> {

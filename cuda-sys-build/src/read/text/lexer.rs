@@ -1,4 +1,4 @@
-//! Splits C++ text into tokens, for the function bodies that libclang skips.
+//! Splits C++ text into tokens.
 
 #[derive(Clone, Copy, Debug, PartialEq, Hash)]
 pub enum Token<'t> {
