@@ -2,6 +2,8 @@
 //!
 //! An entry that cannot be read counts as absent, so the format is free to change.
 
+use std::collections::{BTreeSet, HashSet};
+use std::ffi::OsString;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
@@ -39,6 +41,10 @@ pub fn forget(path: &Path) -> Result<()> {
 #[derive(Clone, Default, SerBin, DeBin)]
 pub struct Dependencies {
     files: Vec<Dependency>,
+    /// The user's folders in which a header may be looked for.
+    folders: Vec<String>,
+    /// Stands for the files in those that `#include` could take for one of the `files`.
+    namesakes: String,
 }
 
 #[derive(Clone, SerBin, DeBin)]
@@ -74,15 +80,48 @@ impl Dependencies {
             input.state = is_settled.then_some(state);
             input
         };
-        Self { files: paths.into_iter().map(input).collect() }
+        Self { files: paths.into_iter().map(input).collect(), ..Self::default() }
+    }
+
+    /// Also notices a new header that hides one of the files, from their own folders or `searched`.
+    pub fn hidden_from(mut self, searched: Vec<PathBuf>) -> Self {
+        let own = self.files.iter().filter(|file| !file.is_installed);
+        let own = own.filter_map(|file| Some(Path::new(&file.path).parent()?.to_owned()));
+        let folders: BTreeSet<PathBuf> = own.chain(searched).collect();
+        self.folders = folders.iter().map(|folder| folder.display().to_string()).collect();
+        Self { namesakes: self.find_namesakes(), ..self }
+    }
+
+    /// `#include "a/b.h"` finds `/x/a/b.h`, but would take the `a/b.h` of an earlier folder.
+    fn find_namesakes(&self) -> String {
+        let mut found = Vec::new();
+        for folder in self.folders() {
+            let entries = folder.read_dir().into_iter().flatten().flatten();
+            let names: HashSet<OsString> = entries.map(|entry| entry.file_name()).collect();
+            for path in self.paths() {
+                let starts = path.iter().enumerate().filter(|(_, part)| names.contains(*part));
+                let candidates =
+                    starts.map(|(at, _)| folder.join(PathBuf::from_iter(path.iter().skip(at))));
+                found.extend(candidates.filter(|candidate| candidate.is_file()));
+            }
+        }
+        digest(found)
+    }
+
+    pub fn folders(&self) -> impl Iterator<Item = &Path> {
+        self.folders.iter().map(Path::new)
     }
 
     pub fn paths(&self) -> impl Iterator<Item = &Path> {
         self.files.iter().map(|input| Path::new(&input.path))
     }
 
-    /// The files that have changed. `None` if it is not known in which state the step read them.
+    /// The files that have changed. `None` if it is not known in which state the step read them, or
+    /// if it would now read others.
     pub fn edited(&self) -> Option<Vec<PathBuf>> {
+        if !self.folders.is_empty() && self.namesakes != self.find_namesakes() {
+            return None;
+        }
         let mut edited = Vec::new();
         for input in &self.files {
             if *input.state.as_ref()? != input.present_state() {

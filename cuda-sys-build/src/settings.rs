@@ -38,6 +38,15 @@ pub struct Options {
     /// For the host compiler, which also preprocesses device code.
     pub host_flags: Vec<String>,
     pub defines: Vec<Define>,
+    /// For a file that a list of commands has for a C or C++ compiler, and not for nvcc.
+    pub listed: Option<ListedCompiler>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct ListedCompiler {
+    pub program: PathBuf,
+    /// It takes the file for C, and not for C++.
+    pub is_c: bool,
 }
 
 #[derive(Clone, Debug)]

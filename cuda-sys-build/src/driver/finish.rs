@@ -1,16 +1,17 @@
 //! Makes one library and one Rust file of the files' products.
 
 use std::collections::{BTreeSet, HashMap};
-use std::ffi::OsString;
-use std::path::PathBuf;
+use std::ffi::OsStr;
+use std::path::{Path, PathBuf};
 
 use super::project::Project;
 use super::toolchain::Toolchain;
 use super::unit::Product;
 use super::{external, wishes};
 use crate::error::Result;
+use crate::link::conflicts::{self, FileSymbols};
 use crate::link::{self, External, Object, Renaming, SupportObject, Target};
-use crate::model::{LinkAttribute, UnitId};
+use crate::model::{Entity, LinkAttribute, UnitId};
 use crate::write::rust::Linking;
 use crate::{jobs, resolve, system, write};
 
@@ -20,7 +21,8 @@ pub fn link_and_declare(project: &Project, mut products: Vec<Product>) -> Result
     let Toolchain { nvcc, dialect, .. } = for_linking(&toolchains);
     let target = Target { name, suffix, out, scratch, toolkit, nvcc, dialect };
 
-    watch_and_warn(name, &products);
+    watch_and_warn(project, &products);
+    check_symbols(name, &products)?;
     let external = external::link(project, &target, &mut products)?;
     let units: HashMap<UnitId, usize> =
         products.iter().enumerate().map(|(at, it)| (it.id, at)).collect();
@@ -28,7 +30,7 @@ pub fn link_and_declare(project: &Project, mut products: Vec<Product>) -> Result
 
     let (objects, files): (Vec<Object>, Vec<resolve::FileDecls>) =
         products.into_iter().map(split).unzip();
-    let library = resolve::library(files, &link::duplicates(&objects), runtime_names);
+    let library = resolve::library(files, runtime_names);
     wishes::check_library(&project.wishes, &library)?;
 
     let guards = write::cpp::guards(&library.decls);
@@ -39,7 +41,7 @@ pub fn link_and_declare(project: &Project, mut products: Vec<Product>) -> Result
         &external,
         guards.as_deref(),
     )?;
-    let renaming = Renaming::new(&objects.all, &target, objects.program.start)?;
+    let renaming = Renaming::new(&objects.all, &target)?;
     let archive = objects.archive(&target, &renaming, start_up)?;
     external.tell_cargo(&target)?;
     let libraries: Vec<LinkAttribute> =
@@ -68,13 +70,34 @@ fn split(product: Product) -> (Object, resolve::FileDecls) {
     (product.object, resolve::FileDecls { name, decls: product.decls })
 }
 
-fn watch_and_warn(library: &str, products: &[Product]) {
-    let inputs = products.iter().flat_map(|product| product.inputs.paths());
-    let inputs: BTreeSet<OsString> = inputs.map(|path| path.as_os_str().to_owned()).collect();
-    inputs.iter().for_each(|input| system::watch(input.as_ref()));
+fn watch_and_warn(project: &Project, products: &[Product]) {
+    let files = products.iter().flat_map(|product| product.inputs.paths());
+    let folders = products.iter().flat_map(|product| product.inputs.folders());
+    let folders: BTreeSet<&Path> = folders.collect();
+    let folders = folders.into_iter().filter(|folder| can_be_watched(folder, &project.out));
+    let paths: BTreeSet<&OsStr> = files.chain(folders).map(Path::as_os_str).collect();
+    paths.into_iter().for_each(|path| system::watch(path.as_ref()));
     products.iter().for_each(|product| system::warn(&product.warnings));
-    let files = products.iter().map(|product| (product.input.path(), &product.object.symbols[..]));
-    system::warn(&link::split_variables(library, files));
+}
+
+/// Cargo watches all that a folder holds. It must not see what it writes itself, or each edit of Rust.
+fn can_be_watched(folder: &Path, out: &Path) -> bool {
+    let (Ok(folder), Ok(out)) = (folder.canonicalize(), out.canonicalize()) else { return false };
+    let is_rust = |name: &OsStr| name == "Cargo.toml" || name.as_encoded_bytes().ends_with(b".rs");
+    let holds_rust =
+        folder.read_dir().into_iter().flatten().flatten().any(|it| is_rust(&it.file_name()));
+    let holds_crate = std::env::current_dir().is_ok_and(|own| own.starts_with(&folder));
+    !holds_rust && !holds_crate && !out.starts_with(&folder) && !folder.starts_with(&out)
+}
+
+fn check_symbols(library: &str, products: &[Product]) -> Result<()> {
+    let files: Vec<FileSymbols> =
+        products.iter().map(|it| (it.input.path(), &it.object.symbols[..])).collect();
+    let ports = products.iter().flat_map(|it| &it.decls).filter(|it| it.id.entity == Entity::Port);
+    let options = products.iter().flat_map(|it| &it.toolchain.dialect.link_plan.options);
+    conflicts::check_one_definition(&files, &Vec::from_iter(ports.map(|decl| &*decl.name)))?;
+    conflicts::check_wrapping(&Vec::from_iter(options.map(String::as_str)), &files)?;
+    conflicts::check_split_variables(library, &files)
 }
 
 /// The objects of a library.
@@ -111,6 +134,9 @@ impl Objects {
                 all.push(support.object(target)?);
             }
         }
+        if all.len() > bindings && SupportObject::Hooks.is_needed(target, &all) {
+            all.push(SupportObject::Hooks.object(target)?);
+        }
         let program = bindings..all.len();
         all.extend(needed);
         Ok(Self { all, program })
@@ -121,12 +147,16 @@ impl Objects {
         &self,
         target: &Target,
         renaming: &Renaming,
-        start_up: Vec<PathBuf>,
+        mut start_up: Vec<PathBuf>,
     ) -> Result<LinkAttribute> {
         let mut members =
             jobs::map((0..self.all.len()).collect(), |at| renaming.apply(at, target.dialect))?;
-        let anchor = if self.program.is_empty() { None } else { renaming.anchor() };
+        let anchor = renaming.anchor();
         if anchor.is_some() {
+            let ambiguous = conflicts::ambiguous_names(target.name, &renaming.aliased());
+            if !ambiguous.is_empty() {
+                start_up.push(SupportObject::Ambiguous(&ambiguous).object(target)?.path);
+            }
             let files = start_up.into_iter().chain(members.drain(self.program.clone())).collect();
             members.insert(self.program.start, link::combine(target, files)?);
         }

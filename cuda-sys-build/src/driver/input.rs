@@ -20,7 +20,7 @@ const MARK_KERNELS: &str = r#"#undef __global__
 "#;
 
 static NO_OPTIONS: Options =
-    Options { flags: Vec::new(), host_flags: Vec::new(), defines: Vec::new() };
+    Options { flags: Vec::new(), host_flags: Vec::new(), defines: Vec::new(), listed: None };
 
 /// A file, and the method of `Build` that it came by.
 #[derive(Clone, Copy)]
@@ -50,6 +50,9 @@ impl<'a> Input<'a> {
     }
 
     pub fn language(self) -> Language {
+        if let Some(compiler) = &self.options().listed {
+            return if compiler.is_c { Language::C } else { Language::Cpp };
+        }
         let extension = self.path().extension().and_then(|extension| extension.to_str());
         match (self, extension) {
             (Self::Libraries(_), _) | (_, Some("cpp" | "cc" | "cxx")) => Language::Cpp,

@@ -27,7 +27,13 @@ impl Toolchain {
     pub fn new(project: &Project, input: &Input) -> Result<Self> {
         let folder = project.scratch.join(Self::name(input));
         system::create_folder(&folder)?;
-        let nvcc = Nvcc::new(&project.settings, input.options(), project.toolkit, &folder)?;
+        let nvcc = Nvcc::new(
+            &project.settings,
+            input.options(),
+            input.language(),
+            project.toolkit,
+            &folder,
+        )?;
         let dialect = Dialect::of(input.language(), &nvcc, project.toolkit, &folder)?;
         Ok(Self { nvcc, dialect, folder, parser: OnceLock::new() })
     }

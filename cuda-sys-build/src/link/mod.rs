@@ -1,6 +1,7 @@
 //! Reads the objects, and makes of them a static library whose symbols cannot meet another's.
 
 mod archive;
+pub mod conflicts;
 mod cubins;
 mod demangle;
 mod device;
@@ -25,8 +26,8 @@ pub use device::device_link;
 pub use external::External;
 pub use find::Finder;
 pub use mangled::without_file_marks;
-pub use pitfalls::{missing_libraries, split_variables};
-pub use rename::{Object, Renaming, duplicates};
+pub use pitfalls::missing_libraries;
+pub use rename::{Object, Renaming};
 pub use support::SupportObject;
 pub use symbols::{Symbol, symbols};
 

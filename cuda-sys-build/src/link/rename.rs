@@ -32,8 +32,8 @@ pub struct Renaming<'a> {
     strong: HashSet<&'a str>,
     /// The names that must go on meaning the C library's functions.
     reserved: HashSet<&'a str>,
-    /// The index of the object that gets the anchor. `None` if objects cannot be changed.
-    anchored: Option<usize>,
+    /// The index of the object of `support/hooks.cpp`, if the library has one.
+    hooks: Option<usize>,
     /// For each object, the symbols that are its alone.
     private: Vec<HashSet<&'a str>>,
 }
@@ -47,20 +47,19 @@ fn is_singleton(symbol: &Symbol) -> bool {
         || is_standard && !symbol.is_function && symbol.scope != SymbolScope::Group
 }
 
-/// The symbols that several objects define, though C++ allows one definition.
-pub fn duplicates(objects: &[Object]) -> HashSet<String> {
+/// The calls that `support/hooks.cpp` takes, each with its function there.
+const HOOKED: [(&str, &str); 2] =
+    [("exit", "cuda_sys_exit"), ("__cudaPopCallConfiguration", "cuda_sys_pop_configuration")];
+
+/// The symbols of our generated code that several objects define.
+fn duplicates(objects: &[Object]) -> HashSet<String> {
     let strong = objects.iter().flat_map(|object| &object.symbols).filter(|it| it.is_strong());
     let mut seen = HashSet::new();
     strong.filter(|symbol| !seen.insert(&symbol.name)).map(|symbol| symbol.name.clone()).collect()
 }
 
 impl<'a> Renaming<'a> {
-    /// `first_of_program` is the index of the first object that is a file of the user's.
-    pub fn new(
-        objects: &'a [Object],
-        target: &Target<'a>,
-        first_of_program: usize,
-    ) -> Result<Self> {
+    pub fn new(objects: &'a [Object], target: &Target<'a>) -> Result<Self> {
         let all = || objects.iter().flat_map(|object| &object.symbols);
         let duplicates = duplicates(objects);
         let is_shared = |symbol: &&Symbol| {
@@ -78,16 +77,22 @@ impl<'a> Renaming<'a> {
             private: private.collect(),
             strong: all().filter(|symbol| symbol.is_strong()).map(|symbol| &*symbol.name).collect(),
             reserved: reserved(all(), target)?,
-            anchored: target.dialect.objcopy.is_some().then_some(first_of_program),
+            hooks: objects.iter().position(|object| object.tag == "hooks"),
             suffix: target.suffix,
             objects,
             shared,
         })
     }
 
-    /// A symbol that is added to the program, for Rust to name.
+    /// The function that Rust calls before `main`, which makes the linker take the program.
     pub fn anchor(&self) -> Option<String> {
-        self.anchored.map(|_| format!("cuda_sys_anchor_{}", self.suffix))
+        Some(self.name(self.hooks?, "cuda_sys_start"))
+    }
+
+    /// The definitions that other code can reach by their old names.
+    pub fn aliased(&self) -> Vec<&'a Symbol> {
+        let all = self.objects.iter().flat_map(|object| &object.symbols);
+        all.filter(|symbol| symbol.is_strong() && !self.reserved.contains(&*symbol.name)).collect()
     }
 
     /// The final name of what the object with this index calls `symbol`. Debuggers and profilers
@@ -97,6 +102,10 @@ impl<'a> Renaming<'a> {
             format!("{symbol}.{}_{}", self.suffix, self.objects[object].tag)
         } else if self.shared.contains(symbol) {
             format!("{symbol}.{}", self.suffix)
+        } else if let Some((_, hook)) = HOOKED.iter().find(|(name, _)| *name == symbol)
+            && self.hooks.is_some_and(|hooks| hooks != object)
+        {
+            format!("{hook}.{}", self.suffix)
         } else {
             symbol.to_owned()
         }
@@ -136,11 +145,6 @@ impl<'a> Renaming<'a> {
                 changes.flags += &format!("--globalize-symbol={new}\n");
             }
             changes.flags.extend(self.alias(symbol));
-        }
-        if self.anchored == Some(index)
-            && let Some(anchor) = self.anchor()
-        {
-            changes.flags += &format!("--add-symbol={anchor}=.text:0,global,function\n");
         }
         changes
     }

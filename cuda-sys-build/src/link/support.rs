@@ -11,6 +11,10 @@ pub enum SupportObject<'a> {
     Escaped,
     /// Is behind `run_c_main`.
     Main,
+    /// Is behind the anchor, and takes some of the program's calls.
+    Hooks,
+    /// Takes the names that several libraries define, with its text.
+    Ambiguous(&'a str),
     /// The library's guards, with their text.
     Guards(&'a str),
     /// Opens these libraries for NVRTC.
@@ -26,7 +30,8 @@ impl SupportObject<'_> {
             Self::Escaped => {
                 target.nvcc.host.is_msvc || symbols.any(|it| it.name == "cuda_sys_escaped")
             }
-            Self::Guards(_) => true,
+            Self::Guards(_) | Self::Ambiguous(_) => true,
+            Self::Hooks => target.dialect.objcopy.is_some(),
             Self::Main => symbols.any(|symbol| symbol.name == "main" && symbol.is_shared()),
             Self::NvrtcBuiltins(names) => !names.is_empty(),
         }
@@ -41,6 +46,8 @@ impl SupportObject<'_> {
                 let code = include_str!("support/nvrtc.cpp");
                 ("nvrtc", format!("#define NAMES \"{}\"\n{code}", names.join("\", \"")))
             }
+            Self::Hooks => ("hooks", include_str!("support/hooks.cpp").to_owned()),
+            Self::Ambiguous(text) => ("ambiguous", text.to_owned()),
             Self::Guards(text) => ("guards", text.to_owned()),
         };
         let folder = target.scratch.join(name);

@@ -2,7 +2,7 @@
 
 use nanoserde::{DeBin, SerBin};
 
-use super::{Docs, Place, Scalar, Tag, Type};
+use super::{Docs, Family, Place, Scalar, Shape, Tag, Type};
 
 #[derive(Clone, Debug, SerBin, DeBin)]
 pub struct Constant {
@@ -15,6 +15,25 @@ pub struct Constant {
     pub is_literal: bool,
     /// Chosen by `resolve`: the type that a number has in Rust, if that is not C's.
     pub retyped: Option<Type>,
+}
+
+impl Constant {
+    /// A line for the user to paste, if it is a number.
+    pub fn as_rust(&self, name: &str) -> Option<String> {
+        let ty = self.ty.as_ref()?;
+        let Scalar { family, bytes, is_signed } = ty.scalar()?;
+        let (letter, bits) = (if is_signed { 'i' } else { 'u' }, u32::from(bytes) * 8);
+        let rest = match self.value {
+            Value::Float(value) => format!("f{bits} = {:?}", f64::from_bits(value)),
+            Value::Integer(value) if family == Family::Bool => format!("bool = {}", value != 0),
+            Value::Integer(value) if matches!(ty.shape, Shape::Size(_)) => {
+                format!("{letter}size = {value}")
+            }
+            Value::Integer(value) => format!("{letter}{bits} = {value}"),
+            Value::Address(_) | Value::Text(_) => return None,
+        };
+        Some(format!("pub const {name}: {rest};"))
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, SerBin, DeBin)]

@@ -27,6 +27,8 @@ pub struct Decl {
     pub linkage: Linkage,
     /// False for a prototype or a forward declaration, which gives way to another file's definition.
     pub is_definition: bool,
+    /// For a macro that C replaces its name with, at the end of the file.
+    pub hides_its_name: bool,
     /// The source file that it was read through.
     pub unit: UnitId,
     pub kind: Kind,
@@ -177,7 +179,6 @@ pub struct Docs {
     pub comment: String,
     /// If C marks it deprecated: the message, which may be empty.
     pub deprecation: Option<String>,
-    pub of_macro: Option<MacroText>,
     /// A function's default arguments as they are written, by their parameters' numbers.
     pub defaults: BTreeMap<usize, String>,
 }
@@ -193,17 +194,6 @@ impl Docs {
             self.defaults.entry(*number).or_insert_with(|| text.clone());
         }
     }
-}
-
-#[derive(Clone, Debug, Default, SerBin, DeBin)]
-pub struct MacroText {
-    pub replacement: String,
-    /// An operator stands outside all parentheses, as in `4+4`.
-    pub is_ungrouped: bool,
-    /// Where the file also defines it, as something else.
-    pub other_definitions: Vec<Place>,
-    /// A macro in its expansion that the file defines in more than one way.
-    pub changing_part: Option<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, SerBin, DeBin)]
@@ -230,6 +220,8 @@ pub struct Claim {
 /// one for which the name was made up, and the rank decides after that.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, SerBin, DeBin)]
 pub enum Rank {
+    /// A macro that stands at the end of its file, where it replaces any other use of its name.
+    Hiding,
     #[default]
     Plain,
     /// A template or a kernel's instance, or a type of `cuda_sys`.
@@ -263,6 +255,7 @@ impl Decl {
             owner: None,
             linkage: Linkage::External,
             is_definition: true,
+            hides_its_name: false,
             unit: UnitId::default(),
             kind: Kind::Unread(namespace),
             left_out: None,

@@ -51,6 +51,8 @@ pub fn record_facts(name: &str, size: u64, align: u64, fields: Vec<Field>) -> Re
         is_copyable: true,
         has_destructor: false,
         copying: Copying::Bytes,
+        has_copy_code: false,
+        points_into_itself: false,
         has_mutable_field: false,
         offers_methods: false,
         requested_as: Vec::new(),
@@ -106,7 +108,6 @@ pub fn span(line: u32, spelled: &str, argument: Type) -> [Decl; 2] {
     let template = ClassTemplate {
         parameters: vec!["T".to_owned()],
         fields: vec![TemplateField { name: "p".to_owned(), ty, docs: Docs::default() }],
-        has_initialisers: true,
     };
     let id = Id::new(Entity::ClassTemplate, "Span");
     let fields = vec![field("p", Type::pointer_to(argument.clone()), 0, 8)];

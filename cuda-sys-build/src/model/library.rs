@@ -39,14 +39,15 @@ pub struct AccessorNames {
 /// What Rust may do with a type.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Traits {
-    /// It is `Copy` in Rust. For that it only needs to have no destructor, so it may not be
-    /// `is_data`.
+    /// Rust may copy its bytes. Any other record is *boxed*: it stays where C++ has built it.
     pub is_copy: bool,
     pub is_debug: bool,
     /// Rust's `extern "C"` passes it as C++ does.
     pub is_plain: bool,
-    /// Rust may move it, as it does all values. A `std::string` can point into itself.
-    pub is_movable: bool,
+    /// It has a pointer or a reference in it, or bytes that may be one.
+    pub has_pointer: bool,
+    /// A copy of it runs the user's code, for itself or for a part.
+    pub has_copy_code: bool,
     /// C++ too copies only its bytes, and runs no destructor for it.
     pub is_data: bool,
     /// C++ can copy it, and need not move from it.
@@ -62,7 +63,8 @@ impl Traits {
         is_copy: true,
         is_debug: true,
         is_plain: true,
-        is_movable: true,
+        has_pointer: false,
+        has_copy_code: false,
         is_data: true,
         has_copy_constructor: true,
         has_mutable_part: false,
@@ -76,7 +78,8 @@ impl Traits {
         is_copy: false,
         is_debug: false,
         is_plain: false,
-        is_movable: false,
+        has_pointer: true,
+        has_copy_code: false,
         is_data: false,
         has_copy_constructor: false,
         has_mutable_part: true,
@@ -88,7 +91,8 @@ impl Traits {
         self.is_copy &= part.is_copy;
         self.is_debug &= part.is_debug;
         self.is_plain &= part.is_plain;
-        self.is_movable &= part.is_movable;
+        self.has_pointer |= part.has_pointer;
+        self.has_copy_code |= part.has_copy_code;
         self.has_mutable_part |= part.has_mutable_part;
         self.has_repr_align |= part.has_repr_align;
     }
@@ -105,6 +109,7 @@ impl Layouts {
     pub fn traits_of(&self, ty: &Type) -> Traits {
         match &ty.without_extents().shape {
             Shape::Record(tag) => self.traits.get(&tag.id).copied().unwrap_or(Traits::UNKNOWN),
+            Shape::Pointer(..) => Traits { has_pointer: true, ..Traits::SCALAR },
             _ => Traits::SCALAR,
         }
     }
@@ -183,8 +188,6 @@ pub struct GenericStruct {
     /// those parameters must have a trait for the struct to have it.
     pub holds: Vec<bool>,
     pub is_debug: bool,
-    /// It has one `Default`, of zeros, for all arguments.
-    pub has_default: bool,
 }
 
 /// Connects a function template with these arguments to an instance.
@@ -199,7 +202,7 @@ pub struct Implementation {
 /// A library for rustc to link. In a package with a library target, cargo passes a build script's
 /// libraries to that target alone, and a binary or a test may include the declarations too.
 pub enum LinkAttribute {
-    /// Naming the `anchor` symbol has the linker take all the user's files, used or not.
+    /// Calling the `anchor` function has the linker take all the user's files, used or not.
     Archive {
         name: String,
         anchor: Option<String>,

@@ -19,6 +19,10 @@ pub struct Record {
     pub is_copyable: bool,
     pub has_destructor: bool,
     pub copying: Copying,
+    /// It has a copy or move constructor whose code is its own.
+    pub has_copy_code: bool,
+    /// Its default value is known to hold its own address.
+    pub points_into_itself: bool,
     /// One of its own fields is `mutable`.
     pub has_mutable_field: bool,
     /// `Build::methods` would give it something that Rust lacks.
@@ -104,11 +108,6 @@ impl Record {
         !self.requested_as.is_empty()
     }
 
-    /// Whether Rust never has it as a value, since its methods may rely on its address.
-    pub fn is_pinned(&self) -> bool {
-        self.has_methods() && self.copying != Copying::Bytes
-    }
-
     /// Its own fields and anonymous members.
     pub fn fields(&self) -> impl Iterator<Item = &Field> {
         self.members.iter().filter_map(|member| match member {
@@ -143,8 +142,6 @@ pub enum Construction {
     Trivial,
     /// C++ runs initialisers or a constructor.
     Runs,
-    /// C++ has no `T()`, so Rust makes all zeros.
-    Absent,
 }
 
 /// A record's named bitfields. C++ has no constant that tells where one lies, so Rust calls

@@ -156,6 +156,7 @@ pub struct Shared {
     /// Its module, unless it is the runtime's own and so in the crate's root.
     pub module: Option<String>,
     pub is_record: bool,
+    pub has_pointer: bool,
     /// `None` if it is incomplete.
     pub extent: Option<Extent>,
 }

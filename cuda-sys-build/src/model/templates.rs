@@ -10,8 +10,6 @@ pub struct ClassTemplate {
     /// The names of the parameters that its fields use. All are types.
     pub parameters: Vec<String>,
     pub fields: Vec<TemplateField>,
-    /// Whatever its arguments are, `T()` does more than make zeros.
-    pub has_initialisers: bool,
 }
 
 impl ClassTemplate {

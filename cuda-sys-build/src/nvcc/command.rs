@@ -3,6 +3,8 @@
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+use super::Language;
+use super::flags::{check_outputs, for_device_link, option, without};
 use super::host::Host;
 use super::{architectures, defines, diagnostics};
 use crate::error::Result;
@@ -12,7 +14,7 @@ use crate::system::{self, digest, shell_safe, variable, version_of, words_of};
 use crate::toolkit::Toolkit;
 
 /// Variables that nvcc or the host compiler read by themselves.
-const VARIABLES: [&str; 8] = [
+const VARIABLES: [&str; 9] = [
     "NVCC_CCBIN",
     "NVCC_PREPEND_FLAGS",
     "NVCC_APPEND_FLAGS",
@@ -20,9 +22,11 @@ const VARIABLES: [&str; 8] = [
     "CUDAFE_FLAGS",
     "PTXAS_FLAGS",
     "CPATH",
+    "C_INCLUDE_PATH",
     "CPLUS_INCLUDE_PATH",
 ];
 
+const THREADS: [&str; 2] = ["-t", "--threads"];
 const CCBIN: [&str; 2] = ["-ccbin", "--compiler-bindir"];
 
 pub struct Nvcc {
@@ -33,6 +37,8 @@ pub struct Nvcc {
     args: Vec<String>,
     architectures: Architectures,
     is_relocatable: bool,
+    /// nvcc only says how to run the host compiler, which a list of commands has named.
+    pub is_bypassed: bool,
     /// Changes with anything but the files that decides what nvcc makes.
     pub key: String,
 }
@@ -46,6 +52,8 @@ struct Architectures {
 
 /// What a compilation needs that only nvcc's plan can tell.
 pub struct Extras {
+    /// The compiler to run in place of nvcc. `args` are then all of its flags.
+    pub instead: Option<PathBuf>,
     pub args: Vec<String>,
     pub device_passes: usize,
 }
@@ -57,21 +65,12 @@ pub struct Run {
     pub output: String,
 }
 
-/// The value of the last of these options, in either of nvcc's two spellings.
-fn option<'a>(flags: &'a [String], names: &[&str]) -> Option<&'a str> {
-    flags.iter().enumerate().rev().find_map(|(index, flag)| match flag.split_once('=') {
-        Some((name, value)) => names.contains(&name).then_some(value),
-        None => {
-            names.contains(&flag.as_str()).then(|| flags.get(index + 1).map_or("", String::as_str))
-        }
-    })
-}
-
 impl Nvcc {
     /// `options` are those of one file. A file that nvcc must read goes into `scratch`.
     pub fn new(
         settings: &Settings,
         options: &Options,
+        language: Language,
         toolkit: &Toolkit,
         scratch: &Path,
     ) -> Result<Self> {
@@ -83,19 +82,31 @@ impl Nvcc {
         let given = [before, settings.flags.clone(), options.flags.clone(), after].concat();
 
         let named = option(&given, &CCBIN).map(str::to_owned).or_else(|| variable("NVCC_CCBIN"));
-        let host = Host::new(named.as_deref().map(Path::new))?;
+        let listed = options.listed.as_ref().map(|compiler| &*compiler.program);
+        let host = Host::new(listed.or(named.as_deref().map(Path::new)))?;
+        check_outputs(&given)?;
         let mut args = arguments(settings, options, &given, &host, scratch)?;
+        args.splice(..0, standard(&host, &given, language)?);
         let architectures = Architectures::new(settings, options, &given, &mut args)?;
         let is_relocatable = settings.relocatable_device_code;
         let key = digest((
-            (&args, &architectures, is_relocatable, VARIABLES.map(variable)),
+            (&args, &architectures, is_relocatable, listed, VARIABLES.map(variable)),
             (tool_versions(&program, &host, toolkit), toolkit.version, named_files(&given)),
         ));
 
         let launcher = variable("CMAKE_CUDA_COMPILER_LAUNCHER").unwrap_or_default();
         let launcher = launcher.split(';').map(str::trim).filter(|word| !word.is_empty());
         let launcher = launcher.map(str::to_owned).collect();
-        Ok(Self { program, launcher, host, args, architectures, is_relocatable, key })
+        Ok(Self {
+            program,
+            launcher,
+            host,
+            args,
+            architectures,
+            is_relocatable,
+            is_bypassed: listed.is_some(),
+            key,
+        })
     }
 
     fn command(&self, launcher: &[String], program: &Path, args: &[&[String]]) -> Command {
@@ -107,29 +118,22 @@ impl Nvcc {
         command
     }
 
-    fn compiling(&self, launcher: &[String]) -> Command {
+    fn compiling(&self, launcher: &[String], args: &[String]) -> Command {
         let mut command =
-            self.command(launcher, &self.program, &[&self.architectures.compiling, &self.args]);
+            self.command(launcher, &self.program, &[&self.architectures.compiling, args]);
         command.args(self.is_relocatable.then_some("-rdc=true")).arg("-c");
         command
     }
 
-    /// A flag such as `-x cu` would have nvcc compile the objects.
     fn linking(&self, program: &Path) -> Command {
-        let (mut kept, mut args) = (Vec::new(), self.args.iter());
-        while let Some(arg) = args.next() {
-            match arg.split_once('=').map_or(arg.as_str(), |(name, _)| name) {
-                "-x" | "--x" if arg.contains('=') => {}
-                "-x" | "--x" => drop(args.next()),
-                _ => kept.push(arg.clone()),
-            }
-        }
-        self.command(&[], program, &[&self.architectures.linking, &kept])
+        self.command(&[], program, &[&self.architectures.linking, &for_device_link(&self.args)])
     }
 
     /// The commands that nvcc would run to compile a file of this name, or its complaint.
     pub fn plan(&self, name: &str) -> Result<Run> {
-        run(self.compiling(&[]).args(["--dryrun", name, "-o", "cuda_sys.o"]), false)
+        // With threads, nvcc leaves some of its commands out of the plan.
+        let args = without(&self.args, &THREADS);
+        run(self.compiling(&[], &args).args(["--dryrun", name, "-o", "cuda_sys.o"]), false)
     }
 
     /// The same for linking an object into a program of this name.
@@ -140,7 +144,7 @@ impl Nvcc {
     /// Compiles `source` again, one step at a time. If a step for one GPU fails, returns that GPU's
     /// number, as the `75` of `sm_75`.
     pub fn failing_architecture(&self, source: &Path) -> Option<String> {
-        let mut command = self.compiling(&[]);
+        let mut command = self.compiling(&[], &self.args);
         command.args(["--verbose", "-o"]).arg(source.with_extension("o")).arg(source);
         let output = run(&mut command, false).ok().filter(|run| !run.is_ok)?.output;
         architectures::of_step(output.lines().rfind(|line| line.starts_with("#$ "))?)
@@ -148,13 +152,16 @@ impl Nvcc {
 
     /// Compiles `source`, and lists the files that it read in a `.d` beside the object.
     pub fn compile(&self, source: &Path, object: &Path, extras: &Extras) -> Result<Run> {
-        let mut command = self.compiling(&self.launcher);
+        let mut command = match &extras.instead {
+            Some(compiler) => self.command(&self.launcher, compiler, &[]),
+            None => self.compiling(&self.launcher, &self.args),
+        };
         command.args(&extras.args);
         // A launcher's cache would take each number of threads for another command.
         let has_launcher = !self.launcher.is_empty();
         let jobs =
             jobs::spare(if has_launcher { 0 } else { extras.device_passes.saturating_sub(1) });
-        if !jobs.is_empty() && option(&self.args, &["-t", "--threads"]).is_none() {
+        if !jobs.is_empty() && option(&self.args, &THREADS).is_none() {
             command.arg(format!("--threads={}", jobs.len() + 1));
         }
         command.args(["-MD", "-MT", "object", "-MF"]).arg(object.with_extension("d"));
@@ -189,9 +196,6 @@ fn arguments(
     if option(given, &CCBIN).is_none() {
         args.extend(["-ccbin".to_owned(), shell_safe(&host.program)?]);
     }
-    if let (Some(year), None) = (&host.standard, option(given, &["-std", "--std"])) {
-        args.push(format!("-std=c++{year}"));
-    }
     if settings.per_thread_default_stream {
         args.push("--default-stream=per-thread".to_owned());
     }
@@ -207,6 +211,18 @@ fn arguments(
     if !host.is_msvc {
         // Symbols can be renamed only in machine code.
         args.extend(defines::for_host("-fno-lto")?);
+    }
+    Ok(args)
+}
+
+/// The flags for the standard that `CXXFLAGS` names, unless nvcc is `given` one.
+fn standard(host: &Host, given: &[String], language: Language) -> Result<Vec<String>> {
+    let (Some(year), None) = (&host.standard, option(given, &["-std", "--std"])) else {
+        return Ok(Vec::new());
+    };
+    let mut args = vec![format!("-std=c++{year}")];
+    if host.has_extensions && language != Language::C {
+        args.extend(defines::for_host(&format!("-std=gnu++{year}"))?);
     }
     Ok(args)
 }

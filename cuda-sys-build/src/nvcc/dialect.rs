@@ -18,6 +18,8 @@ use crate::error::Result;
 use crate::system::{self, digest, from_cargo, version_of};
 use crate::toolkit::Toolkit;
 
+const FOLDER_FLAGS: [&str; 4] = ["-I", "-iquote", "-isystem", "-idirafter"];
+
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Language {
     /// nvcc leaves these two to the host compiler.
@@ -51,6 +53,8 @@ pub struct Dialect {
     pub is_c: bool,
     pub device_passes: usize,
     can_map_file_names: bool,
+    /// See `Nvcc::is_bypassed`.
+    is_direct: bool,
     pub link_plan: LinkPlan,
     /// As `Nvcc::key`, and also changes with the compiler that nvcc turned out to use.
     pub key: String,
@@ -84,6 +88,7 @@ impl Dialect {
             forced_includes,
             is_c,
             device_passes,
+            is_direct: nvcc.is_bypassed,
             ..Self::default()
         };
         if nvcc.host.is_msvc {
@@ -115,6 +120,13 @@ impl Dialect {
         digest((version_of(self.host_compiler.as_ref()), folders))
     }
 
+    /// The include folders that no package manager has filled.
+    pub fn users_folders(&self, toolkit: &Toolkit) -> Vec<PathBuf> {
+        let pairs = self.clang_args.windows(2).filter(|pair| FOLDER_FLAGS.contains(&&*pair[0]));
+        let folders = pairs.map(|pair| PathBuf::from(&pair[1]));
+        folders.filter(|it| !it.starts_with("/usr") && !it.starts_with(&toolkit.root)).collect()
+    }
+
     pub fn is_cuda(&self) -> bool {
         self.host_flags.iter().any(|flag| flag == "-D__CUDACC__")
     }
@@ -130,20 +142,35 @@ impl Dialect {
         command
     }
 
-    pub fn extras(&self) -> Extras {
+    /// `prelude` is the header that comes before each file.
+    pub fn extras(&self, prelude: &Path) -> Extras {
         // This makes `__FILE__` the relative path that the user gave, as it is under plain nvcc.
-        let mut args = Vec::new();
+        let mut own = Vec::new();
         if self.can_map_file_names
             && let Ok(folder) = std::env::current_dir()
-            && let Ok(map) = for_host(&format!("-fmacro-prefix-map={}/./=", folder.display()))
         {
-            args.extend(map);
+            own.push(format!("-fmacro-prefix-map={}/./=", folder.display()));
         }
+        if self.is_direct {
+            // Only the first header can come from a precompiled one, which may be out of date.
+            let language = if self.is_c { "c" } else { "c++" };
+            own.extend(
+                ["-include", &prelude.to_string_lossy(), "-c", "-x", language].map(String::from),
+            );
+            let args = [&self.host_flags[..], &own, &self.forced_includes].concat();
+            return Extras {
+                instead: Some(self.host_compiler.clone().into()),
+                args,
+                device_passes: 0,
+            };
+        }
+        let mut args: Vec<String> =
+            own.iter().filter_map(|flag| for_host(flag).ok()).flatten().collect();
         if self.is_cuda() {
             // The front end would give up after 100 errors, and leave other refuted checks for later.
             args.extend(["-Xcudafe", "--error_limit=1000000"].map(String::from));
         }
-        Extras { args, device_passes: self.device_passes }
+        Extras { instead: None, args, device_passes: self.device_passes }
     }
 
     /// Where the host compiler has a library's file, such as `libc.so.6`.

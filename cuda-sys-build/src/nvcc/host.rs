@@ -14,6 +14,8 @@ pub struct Host {
     pub flags: Vec<String>,
     /// The `17` of a `-std=c++17` in `CXXFLAGS`, which nvcc's own front end must know of.
     pub standard: Option<String>,
+    /// That flag is `-std=gnu++17`, which nvcc has no form of.
+    pub has_extensions: bool,
     pub environment: Vec<(OsString, OsString)>,
     pub is_msvc: bool,
     /// With no settings but the language. It remembers what cc has found out by running the compiler.
@@ -35,14 +37,20 @@ impl Host {
         // second is documented to apply, so that one is asked for again. It may well be unset.
         let _ = cc.try_flags_from_environment("CXXFLAGS");
         let tool = cc.try_get_compiler().map_err(cc_error)?;
-        let all = tool.args().iter().map(|flag| flag.to_string_lossy().into_owned());
+        // The command also has the flags of a `CXX="g++ -DMORE"`, after any launcher and the compiler.
+        let command = tool.to_command();
+        let all = command
+            .get_args()
+            .skip_while(|word| *word == tool.path())
+            .map(|flag| flag.to_string_lossy().into_owned());
         let mut flags: Vec<String> = all.take_while(|flag| !flag.ends_with(END)).collect();
 
         // `warnings(false)` keeps `-Wall` out, but also turns off the warnings that a user asks for.
         if let Some(index) = flags.iter().position(|flag| flag == "-w" || flag == "-W0") {
             flags.remove(index);
         }
-        let standard = flags.iter().rev().find_map(|flag| standard(flag));
+        let last = flags.iter().rfind(|flag| standard(flag).is_some()).cloned().unwrap_or_default();
+        let (standard, has_extensions) = (standard(&last), last.contains("gnu++"));
         flags.retain(|flag| self::standard(flag).is_none());
         if !tool.is_like_msvc() {
             // Unused code must be droppable.
@@ -55,6 +63,7 @@ impl Host {
             cc: plain,
             flags,
             standard,
+            has_extensions,
         })
     }
 

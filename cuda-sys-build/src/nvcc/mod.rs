@@ -6,6 +6,7 @@ mod command;
 mod defines;
 pub mod diagnostics;
 mod dialect;
+mod flags;
 mod host;
 mod link_plan;
 mod plan;

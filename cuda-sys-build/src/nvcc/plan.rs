@@ -7,6 +7,10 @@ use crate::error::{Error, Result};
 use crate::system;
 use crate::toolkit::Toolkit;
 
+/// By these, a file knows that nvcc has run the host compiler.
+const OWN_MACROS: [&str; 5] =
+    ["-D__NVCC", "-D__CUDACC_VER", "-D__CUDACC_DEVICE_", "-D__CUDA_API_VER", "-D__CUDA_ARCH_LIST"];
+
 pub struct Plan {
     pub host_compiler: PathBuf,
     /// Those of the host pass, without the files and what says how far to go.
@@ -32,11 +36,12 @@ impl Plan {
         let (device, host): (Vec<_>, Vec<_>) =
             commands_on(&file, &run.output)?.into_iter().partition(is_device);
         let Some(mut words) = host.into_iter().next().map(Vec::into_iter) else {
-            let help = "remove the flag that makes it stop early, such as `-ptx`";
+            let help = "remove the flag that makes it stop early";
             return Err(Error::new(format!("nvcc plans no host pass:\n{}", run.output), help));
         };
 
-        let program = PathBuf::from(words.next().unwrap_or_default());
+        let planned = PathBuf::from(words.next().unwrap_or_default());
+        let program = if nvcc.is_bypassed { nvcc.host.program.clone() } else { planned };
         let host_compiler = system::locate(&program, &toolkit.root.join("bin")).unwrap_or(program);
         let (mut flags, mut forced_includes, mut is_c) = (Vec::new(), Vec::new(), false);
         while let Some(word) = words.next() {
@@ -50,6 +55,8 @@ impl Plan {
                 }
                 "-E" | "-c" => {}
                 _ if word == file => {}
+                _ if nvcc.is_bypassed && OWN_MACROS.iter().any(|start| word.starts_with(start)) => {
+                }
                 _ => flags.push(word),
             }
         }

@@ -11,7 +11,7 @@ use super::questions::{Query, Questions};
 use super::reader::{Pass, Reader, Reading};
 use super::request::Request;
 use crate::cache::{self, Dependencies};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::model::{Body, Decl};
 use crate::system::{self, digest, version_of};
 
@@ -67,7 +67,8 @@ impl Parser {
 
     /// Adds the user's `-include` flags, which come after CUDA's headers.
     pub fn add_forced_includes(&mut self, flags: &[String]) {
-        self.args.extend_from_slice(flags);
+        // Without `-Xclang`, it would take g++'s precompiled header beside the file for its own.
+        self.args.extend(flags.iter().flat_map(|flag| ["-Xclang".to_owned(), flag.clone()]));
     }
 
     /// `includes` is the text that includes the user's file. `questions` are those of the last
@@ -89,6 +90,7 @@ impl Parser {
             round += 1;
             let text = format!("{includes}{}", questions.code(request.is_c));
             let unit = self.parse(&text, &self.args, request, Purpose::Read)?;
+            check_nesting(&unit)?;
             let may_instantiate = round < ROUNDS_OF_INSTANCES;
             let pass = Pass { args: &self.args, may_instantiate, is_only_for_questions: false };
             let mut reading = Reader::read(&unit, request, &pass);
@@ -145,4 +147,19 @@ impl Parser {
         }
         kept
     }
+}
+
+/// libclang gives up at such a place, and would show nothing of what follows it.
+fn check_nesting(unit: &TranslationUnit) -> Result<()> {
+    let errors = unit.errors();
+    let Some(error) =
+        errors.iter().find(|it| it.message.contains("bracket nesting level exceeded"))
+    else {
+        return Ok(());
+    };
+    let file = error.location.file.map(|file| file.name().replace("/./", "/")).unwrap_or_default();
+    Err(Error::new(
+        format!("{file}:{}: libclang cannot read on: {}", error.location.line, error.message),
+        "split the expression, or raise the limit with BINDGEN_EXTRA_CLANG_ARGS=-fbracket-depth=1024",
+    ))
 }

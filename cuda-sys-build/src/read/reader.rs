@@ -73,11 +73,9 @@ impl<'u> Reader<'u> {
         request: &'u Request<'u>,
         pass: &'u Pass<'u>,
     ) -> Reading {
-        let mut top_level = unit.root().children();
-        top_level.retain(|cursor| {
-            cursor.kind() != CXCursor_MacroExpansion
-                && (request.scope.is_library() || !cursor.is_in_system_header())
-        });
+        let (expansions, mut top_level): (Vec<Cursor>, Vec<Cursor>) =
+            unit.root().children().into_iter().partition(|it| it.kind() == CXCursor_MacroExpansion);
+        top_level.retain(|cursor| request.scope.is_library() || !cursor.is_in_system_header());
         let errors = unit.errors();
         let mut reader = Self {
             request,
@@ -101,7 +99,7 @@ impl<'u> Reader<'u> {
         reader.host_instances();
         reader.methods();
         reader.ports(&top_level);
-        reader.macros(&top_level);
+        reader.macros(&top_level, &expansions);
         while let Some(pointee) = reader.pointees.pop() {
             reader.record(pointee.ty, &pointee.tag);
         }
@@ -186,7 +184,7 @@ impl<'u> Reader<'u> {
             false => String::new(),
         };
         let defaults = default_arguments::of(cursor);
-        Docs { comment, deprecation: cursor.deprecation(), of_macro: None, defaults }
+        Docs { comment, deprecation: cursor.deprecation(), defaults }
     }
 
     pub fn known(&mut self, id: Id) -> Option<&mut Decl> {

@@ -82,7 +82,7 @@ fn variables(a: &Variable, b: &Variable, is_same_place: bool) -> bool {
 
 fn records(a: &Record, b: &Record) -> bool {
     let bases = |a: &Base, b: &Base| a.offset == b.offset && types(&a.ty, &b.ty);
-    (a.extent, a.is_copyable, a.is_pinned()) == (b.extent, b.is_copyable, b.is_pinned())
+    (a.extent, a.is_copyable, a.has_destructor) == (b.extent, b.is_copyable, b.has_destructor)
         && each(&a.members, &b.members, members)
         && each(&a.bases, &b.bases, bases)
 }
@@ -106,8 +106,7 @@ fn bitfields(a: &Bitfield, b: &Bitfield) -> bool {
 }
 
 fn class_templates(a: &ClassTemplate, b: &ClassTemplate) -> bool {
-    a.has_initialisers == b.has_initialisers
-        && each(&a.fields, &b.fields, |a, b| a.name == b.name && types(&a.ty, &b.ty))
+    each(&a.fields, &b.fields, |a, b| a.name == b.name && types(&a.ty, &b.ty))
 }
 
 fn enums(a: &Enum, b: &Enum) -> bool {

@@ -29,6 +29,9 @@ pub fn choose(decls: &mut [Decl], layouts: &Layouts, preferred: Call) {
             | Kind::HostInstance(Instance { function, .. })
             | Kind::Method(Method { function, .. })
             | Kind::Port(Port { function, .. }) => through_cpp(function, layouts),
+            Kind::Kernel(function) | Kind::Instance(Instance { function, .. }) => {
+                check_launch(function, layouts)
+            }
             Kind::Sequence(sequence) => check_elements(sequence, layouts),
             Kind::Constructor(Constructor { tag, .. }) => {
                 decl.left_out = without_default(tag, layouts).or(decl.left_out.take());
@@ -85,15 +88,32 @@ fn check_elements(sequence: &Sequence, layouts: &Layouts) -> Result<(), Reason> 
     Err(Reason::new("its elements are not plain data", Sequence::HELP))
 }
 
-/// Why a record can have no `Default`, if that is so. Rust's `default` returns a value, which safe
-/// code may then move.
+/// Why a record can have no `Default`, if it is boxed.
 fn without_default(tag: &Tag, layouts: &Layouts) -> Option<Reason> {
+    if layouts.traits.get(&tag.id).is_some_and(|traits| traits.is_copy) {
+        return None;
+    }
     let help = format!(
         "call a `new`, which leaves it where C++ builds it, and which `.methods(\"{}\")` in \
         build.rs gives it. A vector or a string has `from_slice`",
         tag.name
     );
-    let is_movable = layouts.traits.get(&tag.id).is_some_and(|traits| traits.is_movable);
-    (!is_movable)
-        .then(|| Reason::new("it is or holds an object that may not survive being moved", help))
+    let cause = "it needs its destructor or points into itself, or may not survive being moved for another reason";
+    Some(Reason::new(cause, help))
+}
+
+/// A launch from Rust passes an argument's bytes, where `<<<>>>` passes those of a copy.
+fn check_launch(kernel: &Function, layouts: &Layouts) -> Result<(), Reason> {
+    let mut parameters = kernel.signature.parameters.iter();
+    let Some(tag) = parameters.find(|ty| layouts.traits_of(ty).has_copy_code).and_then(Type::tag)
+    else {
+        return Ok(());
+    };
+    Err(Reason::new(
+        format!(
+            "it takes a `{}` by value, and `launch!` cannot run that class's copy constructor",
+            tag.name
+        ),
+        "launch it from a C++ function; or if a copy of the bytes will do, make that constructor `= default`",
+    ))
 }

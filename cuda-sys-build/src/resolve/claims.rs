@@ -23,11 +23,10 @@ fn name(decl: &Decl) -> String {
 }
 
 fn rank(decl: &Decl) -> Rank {
-    // `#define RED RED`, beside an enumerator, must not take that one's name.
-    let is_echo = decl.docs.of_macro.as_ref().is_some_and(|text| text.replacement == decl.name);
     match decl.id.entity {
+        // `#define RED RED`, beside an enumerator, must not take that one's name.
+        Entity::Macro if !decl.hides_its_name => Rank::IfFree,
         Entity::Macro | Entity::Instance | Entity::ClassTemplate if !decl.is_kept() => Rank::IfFree,
-        Entity::Macro if is_echo => Rank::IfFree,
         Entity::Typedef if decl.role != Role::Listed => Rank::IfFree,
         Entity::KernelTemplate | Entity::Instance | Entity::SharedTag => Rank::Later,
         Entity::Request => Rank::Requested,

@@ -4,19 +4,14 @@ use std::collections::{HashMap, HashSet};
 
 use super::rust_types::RustTypes;
 use crate::model::{
-    ClassInstance, ClassTemplate, Construction, Content, Decl, Field, GenericStruct, Generics, Id,
-    Kind, Layouts, Library, Record, Repr, Shape, TemplateField, Type,
+    ClassInstance, ClassTemplate, Content, Decl, Field, GenericStruct, Generics, Id, Kind, Layouts,
+    Library, Record, Repr, Shape, TemplateField, Type,
 };
 
 pub fn choose(decls: &[Decl], layouts: &Layouts) -> Generics {
     let kept = || decls.iter().filter(|decl| decl.is_kept());
-    let trivial = kept().filter_map(|decl| match &decl.kind {
-        Kind::Constructor(it) if it.construction == Construction::Trivial => decl.owner,
-        _ => None,
-    });
     let mut chooser = Chooser {
         kinds: kept().map(|decl| (decl.id, &decl.kind)).collect(),
-        trivial: trivial.collect(),
         layouts,
         seen: HashSet::new(),
         generics: Generics::default(),
@@ -28,8 +23,6 @@ pub fn choose(decls: &[Decl], layouts: &Layouts) -> Generics {
 struct Chooser<'a> {
     /// The declarations that are kept.
     kinds: HashMap<Id, &'a Kind>,
-    /// The records whose `T()` is all zeros.
-    trivial: HashSet<Id>,
     layouts: &'a Layouts,
     /// The declarations that `decide` has begun with.
     seen: HashSet<Id>,
@@ -73,11 +66,8 @@ impl Chooser<'_> {
 
     /// The template as a generic struct, if Rust can spell its fields and they are `Copy`.
     fn generic_struct(&self, template: &ClassTemplate) -> Option<GenericStruct> {
-        let mut generic = GenericStruct {
-            holds: vec![false; template.parameters.len()],
-            is_debug: true,
-            has_default: !template.has_initialisers,
-        };
+        let mut generic =
+            GenericStruct { holds: vec![false; template.parameters.len()], is_debug: true };
         let is_sound = template
             .fields
             .iter()
@@ -95,7 +85,6 @@ impl Chooser<'_> {
             Shape::Applied(template, arguments) => {
                 let inner = &self.generics.structs[template];
                 generic.is_debug &= inner.is_debug;
-                generic.has_default &= inner.has_default;
                 let mut held = arguments.iter().zip(&inner.holds).filter(|(_, holds)| **holds);
                 held.all(|(argument, _)| self.hold(argument, generic))
             }
@@ -122,21 +111,19 @@ impl Chooser<'_> {
 
     /// Whether the generic struct, with this instance's arguments, is exactly the instance.
     fn is_generic(&self, record: &Record, instance: &ClassInstance) -> bool {
-        let (Some(Kind::ClassTemplate(template)), Some(generic)) =
-            (self.kinds.get(&instance.template), self.generics.structs.get(&instance.template))
-        else {
+        let Some(Kind::ClassTemplate(template)) = self.kinds.get(&instance.template) else {
             return false;
         };
         let id = record.tag.id;
         let layout = &self.layouts.records[&id];
-        let is_ordinary = layout.repr == Repr::C
+        let is_ordinary = self.generics.structs.contains_key(&instance.template)
+            && layout.repr == Repr::C
             && layout
                 .slots
                 .iter()
                 .all(|slot| matches!(slot.content, Content::Value(_)) && !slot.is_unaligned)
             && [layout.slots.len(), record.members.len()] == [template.fields.len(); 2]
-            && self.layouts.traits[&id].is_copy
-            && (self.trivial.contains(&id) || !generic.has_default);
+            && self.layouts.traits[&id].is_copy;
 
         let rust = RustTypes { layouts: self.layouts, generics: &self.generics };
         let arguments: Vec<Option<&Type>> = instance.arguments.iter().map(Some).collect();
@@ -154,18 +141,13 @@ impl Chooser<'_> {
     }
 }
 
-/// Drops the constructors that would give a Rust type a second `Default`. A generic struct may have
-/// one already, and `Pair<long>` and `Pair<long long>` are one type in Rust.
+/// Drops the constructors that would give a Rust type a second `Default`. `Pair<long>` and
+/// `Pair<long long>` are one type in Rust.
 pub fn drop_covered_constructors(library: &mut Library) {
     let Library { decls, layouts, generics, .. } = library;
     let (rust, mut seen) = (RustTypes { layouts, generics }, HashSet::new());
     decls.retain(|decl| {
         let Kind::Constructor(constructor) = &decl.kind else { return true };
-        match generics.instances.get(&constructor.tag.id) {
-            Some(ty @ Type { shape: Shape::Applied(template, _), .. }) => {
-                !generics.structs[template].has_default && seen.insert(rust.normal(ty))
-            }
-            _ => true,
-        }
+        generics.instances.get(&constructor.tag.id).is_none_or(|ty| seen.insert(rust.normal(ty)))
     });
 }

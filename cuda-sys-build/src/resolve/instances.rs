@@ -28,8 +28,9 @@ pub fn connect(library: &mut Library) {
 fn candidates(decls: &[Decl]) -> HashMap<Id, Vec<Implementation>> {
     let mut kept: Vec<&Decl> = decls.iter().filter(|decl| decl.is_kept()).collect();
     let ids: HashSet<Id> = kept.iter().map(|decl| decl.id).collect();
-    // Of two that are one in Rust, the shorter name wins: `long` over `long long`.
-    kept.sort_by_key(|decl| decl.name.len());
+    // Two lines of `build.rs` may spell one instance.
+    let mut symbols = HashSet::new();
+    kept.retain(|decl| decl.function().is_some_and(|it| symbols.insert(&it.symbol)));
 
     let mut candidates: HashMap<Id, Vec<Implementation>> = HashMap::new();
     for decl in kept {
@@ -93,12 +94,18 @@ impl Matcher<'_> {
     }
 
     fn implementations(&self, template: &FunctionTemplate) -> Vec<Implementation> {
+        // Where two instances are one in Rust, as those for `long` and `long long` are, neither is meant.
+        let in_rust = |one: &Implementation| changed(&one.arguments, |ty| self.rust.normal(ty));
         let fitting = self.instances.iter().filter(|instance| self.fits(instance, template));
-        let mut taken = HashSet::new();
-        fitting
-            .flat_map(|instance| [instance.clone(), with_sizes(instance)])
-            .filter(|one| taken.insert(changed(&one.arguments, |ty| self.rust.normal(ty))))
-            .collect()
+        let mut all: Vec<Implementation> =
+            fitting.flat_map(|it| [it.clone(), with_sizes(it)]).collect();
+        all.dedup_by_key(|one| (one.instance, in_rust(one)));
+        let mut counts: HashMap<Vec<Argument>, usize> = HashMap::new();
+        for one in &all {
+            *counts.entry(in_rust(one)).or_default() += 1;
+        }
+        all.retain(|one| counts[&in_rust(one)] == 1);
+        all
     }
 
     /// Whether Rust derives the instance's own signature from the template and its arguments.

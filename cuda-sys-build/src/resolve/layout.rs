@@ -17,9 +17,9 @@ pub fn lay_out(decls: &[Decl]) -> Layouts {
                 // A type from one of the modules is not plain, since `__half2` has a copy
                 // constructor. Any record of `cuda_sys` may have a `repr(align)`.
                 let (is_plain, has_repr_align) = (shared.module.is_none(), shared.is_record);
-                layouts
-                    .traits
-                    .insert(decl.id, Traits { is_plain, has_repr_align, ..Traits::SCALAR });
+                let has_pointer = shared.has_pointer;
+                let traits = Traits { is_plain, has_repr_align, has_pointer, ..Traits::SCALAR };
+                layouts.traits.insert(decl.id, traits);
             }
             _ => {}
         }
@@ -90,23 +90,34 @@ fn pad(slots: &mut Vec<Slot>, from: u64, to: u64) {
 
 /// The record's own traits. `parts` are the traits that its fields and bases allow.
 fn traits_of_record(parts: Traits, record: &Record, repr: Repr) -> Traits {
-    // C++ cannot be asked about an anonymous member, but its holder has any destructor of it.
-    let is_copy = parts.is_copy
-        && (!record.has_destructor || record.tag.is_anonymous())
-        && !record.is_pinned();
+    let has_pointer = parts.has_pointer || record.has_hidden_data;
+    let is_copy = parts.is_copy && may_copy_bytes(record, has_pointer);
     Traits {
         is_copy,
         // Rust cannot print a packed field that it cannot copy.
         is_debug: parts.is_debug && (is_copy || !matches!(repr, Repr::Packed(_))),
         // A record of over 64 bytes is never passed in registers, whatever its fields are.
         is_plain: record.is_copyable
-            && !record.is_pinned()
+            && is_copy
             && !record.is_empty
             && (parts.is_plain || record.extent.size > 64),
-        is_movable: parts.is_movable && !record.is_sealed && !record.is_pinned(),
+        has_pointer,
+        has_copy_code: parts.has_copy_code || record.has_copy_code,
         is_data: record.copying == Copying::Bytes,
         has_copy_constructor: record.copying != Copying::Impossible,
         has_mutable_part: parts.has_mutable_part || record.has_mutable_field,
         has_repr_align: parts.has_repr_align || matches!(repr, Repr::Aligned(_)),
     }
+}
+
+/// Without a pointer, an object cannot lead to itself, so a copy of its bytes works as it does.
+fn may_copy_bytes(record: &Record, has_pointer: bool) -> bool {
+    // C++ cannot be asked about an anonymous member, so its holder decides.
+    if record.tag.is_anonymous() {
+        return true;
+    }
+    // The methods of a lock rely on its address.
+    let is_unique = record.has_methods() && record.copying == Copying::Impossible;
+    let is_data = record.is_copyable || !has_pointer;
+    is_data && !record.has_destructor && !record.points_into_itself && !is_unique
 }

@@ -1,6 +1,6 @@
 //! Makes one list of the declarations of all files. What the files disagree on is left out.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
 use super::agreement::agree;
 use crate::model::{Body, Decl, Entity, Id, Kind, Namespace, Reason, Role, Variable};
@@ -28,7 +28,7 @@ struct Group<'a> {
 }
 
 /// The result is in the order in which the declarations were first read.
-pub fn merge(files: Vec<FileDecls>, duplicates: &HashSet<String>) -> Vec<Decl> {
+pub fn merge(files: Vec<FileDecls>) -> Vec<Decl> {
     let file_names: Vec<String> = files.iter().map(|file| file.name.clone()).collect();
     let (mut groups, mut index) = (Vec::new(), HashMap::<Id, usize>::new());
     for (file, FileDecls { decls, .. }) in files.into_iter().enumerate() {
@@ -41,17 +41,17 @@ pub fn merge(files: Vec<FileDecls>, duplicates: &HashSet<String>) -> Vec<Decl> {
             groups[at].versions.push(Version { file, decl });
         }
     }
-    groups.into_iter().map(|group| group.merge(duplicates)).collect()
+    groups.into_iter().map(Group::merge).collect()
 }
 
 impl Group<'_> {
-    fn merge(mut self, duplicates: &HashSet<String>) -> Decl {
+    fn merge(mut self) -> Decl {
         let at = self.best();
         let chosen = &self.versions[at];
         let reason = self
             .left_out_elsewhere(&chosen.decl)
             .or_else(|| self.disagreement(chosen))
-            .or_else(|| self.several_definitions(&chosen.decl, duplicates))
+            .or_else(|| self.several_definitions(&chosen.decl))
             .or_else(|| self.different_bodies());
 
         let first_path = self.versions[0].decl.place.path.clone();
@@ -118,27 +118,24 @@ impl Group<'_> {
         ))
     }
 
-    /// The reason to leave the entity out, if two files each have a copy and it matters which is
+    /// The reason to leave a variable out, if two files each have a copy and it matters which is
     /// used.
-    fn several_definitions(&self, chosen: &Decl, duplicates: &HashSet<String>) -> Option<Reason> {
+    fn several_definitions(&self, chosen: &Decl) -> Option<Reason> {
         let mut definitions = self.definitions();
         let (a, b) = (definitions.next()?, definitions.next()?);
-        let by_name = || {
+        let Kind::Variable(variable @ Variable { symbol: None, .. }) = &chosen.kind else {
+            return None;
+        };
+        // Copies of a constant cannot come apart.
+        if variable.ty.is_const() && !variable.is_on_device {
+            return None;
+        }
+        Some(Reason::new(
+            format!("{} each define their own", self.both(a, b)),
             format!(
                 "define it in one file, or have each file return its address from a function; or {APART}"
-            )
-        };
-        let help = match &chosen.kind {
-            Kind::Variable(Variable { symbol: Some(symbol), .. }) => {
-                duplicates.contains(symbol).then(|| APART.to_owned())?
-            }
-            // Copies of a constant cannot come apart.
-            Kind::Variable(variable) => {
-                (!variable.ty.is_const() || variable.is_on_device).then(by_name)?
-            }
-            _ => duplicates.contains(&chosen.function()?.symbol).then(|| APART.to_owned())?,
-        };
-        Some(Reason::new(format!("{} each define their own", self.both(a, b)), help))
+            ),
+        ))
     }
 
     /// Rust can call only one file's copy of a static or inline function, so all must do the same.

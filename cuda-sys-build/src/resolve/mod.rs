@@ -63,15 +63,11 @@ pub fn file(decls: &mut Vec<Decl>, style: Style) {
     calls::choose(decls, &layouts, preferred_call);
 }
 
-/// Resolves all files together. `duplicates` are the symbols that several of the files define,
-/// and `runtime_names` the names that `use cuda_sys::*` brings.
-pub fn library(
-    files: Vec<FileDecls>,
-    duplicates: &HashSet<String>,
-    runtime_names: &HashSet<String>,
-) -> Library {
-    let mut decls = merge::merge(files, duplicates);
+/// Resolves all files together. `runtime_names` are the names that `use cuda_sys::*` brings.
+pub fn library(files: Vec<FileDecls>, runtime_names: &HashSet<String>) -> Library {
+    let mut decls = merge::merge(files);
     programs::drop_mangled_prototypes(&mut decls);
+    programs::let_macros_hide(&mut decls);
     programs::add_runner(&mut decls);
     needs::leave_out_dependants(&mut decls);
 

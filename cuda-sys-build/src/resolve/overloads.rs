@@ -17,7 +17,7 @@ pub struct OverloadSet {
 /// Has each overload ask for its typed name, and adds the placeholders. `runtime` are the names that
 /// `use cuda_sys::*` brings, of which each counts as an overload.
 pub fn claim_typed_names(decls: &mut Vec<Decl>, runtime: &HashSet<String>) -> Vec<OverloadSet> {
-    let mut sets = Vec::new();
+    let (mut sets, mut lost_names) = (Vec::new(), HashSet::new());
     for members in namesakes(decls) {
         let is_runtimes = runtime.contains(&decls[members[0]].name);
         if members.len() == 1 && !is_runtimes || members.iter().all(|&at| is_for_device(&decls[at]))
@@ -32,13 +32,30 @@ pub fn claim_typed_names(decls: &mut Vec<Decl>, runtime: &HashSet<String>) -> Ve
         for &at in &members {
             let claim = typed_claim(&decls[at], members.iter().map(|&at| &decls[at]));
             if keeper != Some(at) {
+                lost_names.insert(decls[at].id);
                 decls[at].claim = claim;
             } else if decls[at].is_kept() && decls[at].id.entity == Entity::Function {
                 decls.push(second_name(&decls[at], claim));
             }
         }
     }
+    leave_out_renames(decls, &lost_names);
     sets
+}
+
+/// A macro for one of these functions stands for all the overloads of its name.
+fn leave_out_renames(decls: &mut [Decl], overloads: &HashSet<Id>) {
+    for decl in decls {
+        if let Kind::Rename(rename) = &decl.kind
+            && overloads.contains(&rename.function)
+        {
+            let cause = format!("it stands for `{}`, which is overloaded", rename.function_name);
+            decl.leave_out(Reason::new(
+                cause,
+                "use the overload's name, which has its parameters' types",
+            ));
+        }
+    }
 }
 
 /// Gives each placeholder its reason, now that the overloads have their names.

@@ -1,8 +1,8 @@
-//! What only a whole program needs: a way to run its `main`, and one name for each C function.
+//! What only a whole program needs: a way to run its `main`, and one meaning for each name.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
-use crate::model::{Claim, Decl, Entity, Id, Kind, Role};
+use crate::model::{Claim, Decl, Entity, Id, Kind, Rank, Reason, Role, UnitId};
 
 pub fn add_runner(decls: &mut Vec<Decl>) {
     let Some(main) = decls.iter().find(|decl| decl.is_main() && decl.role == Role::Listed) else {
@@ -31,4 +31,21 @@ pub fn drop_mangled_prototypes(decls: &mut Vec<Decl>) {
         let is_prototype = !decl.is_definition && is_c(decl) == Some(false);
         !is_prototype || needed.contains(&decl.id) || !defined.contains(&identity(decl))
     });
+}
+
+/// After `#define solve fast`, C means the macro by `solve`, even if a function has that name. In a
+/// file that lacks the macro it still means the function, and then Rust cannot know which is meant.
+pub fn let_macros_hide(decls: &mut [Decl]) {
+    let is_hidden = |decl: &&Decl| decl.id.entity != Entity::Macro && decl.namespace().is_global();
+    let others: HashMap<String, UnitId> =
+        decls.iter().filter(is_hidden).map(|it| (it.name.clone(), it.unit)).collect();
+    for decl in decls.iter_mut().filter(|decl| decl.hides_its_name) {
+        let Some(&unit) = others.get(&decl.name) else { continue };
+        decl.claim.rank = Rank::Hiding;
+        if unit != decl.unit {
+            let cause =
+                "it is a macro in one file, and another file declares something else by that name";
+            decl.leave_out(Reason::new(cause, "rename one of the two"));
+        }
+    }
 }

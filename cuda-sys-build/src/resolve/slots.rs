@@ -88,7 +88,10 @@ fn own_members(record: &Record, layouts: &Layouts) -> Vec<Draft> {
 fn field(field: &Field, layouts: &Layouts) -> Draft {
     let bytes = Draft::bytes(String::new(), Content::Bytes, field.offset, field.extent.size);
     let mut draft = Draft { wanted: Wanted::of(&field.name), docs: field.docs.clone(), ..bytes };
-    let Some(ty) = &field.ty else { return draft };
+    let Some(ty) = &field.ty else {
+        draft.traits.has_pointer = true;
+        return draft;
+    };
     (draft.content, draft.align) = (Content::Value(ty.clone()), field.extent.align);
     draft.traits = layouts.traits_of(ty);
     if let Shape::Array(_, None | Some(0)) = &ty.shape {

@@ -11,7 +11,7 @@ pub fn resolved<const N: usize>(style: Style, files: [Vec<Decl>; N]) -> Library 
         super::file(&mut decls, style);
         FileDecls { name: format!("{number}.cu"), decls }
     };
-    super::library(files.into_iter().enumerate().map(file).collect(), &none, &none)
+    super::library(files.into_iter().enumerate().map(file).collect(), &none)
 }
 
 fn names(library: &Library) -> Vec<&str> {

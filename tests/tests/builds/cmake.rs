@@ -99,3 +99,91 @@ fn relative_paths_and_response_files_are_followed_and_mistakes_named() {
     user.calls(".compile_commands(\"none.json\", |_| true)")
         .refuses(&["none.json", "No such file"]);
 }
+
+const LISTED: &str = r#"
+    cmake_minimum_required(VERSION 3.25)
+    project(app C CXX CUDA)
+    add_executable(app main.cpp kernel.cu callee.cu as_cpp.c)
+    set_source_files_properties(as_cpp.c PROPERTIES LANGUAGE CXX)
+    set_target_properties(app PROPERTIES CUDA_SEPARABLE_COMPILATION ON INTERPROCEDURAL_OPTIMIZATION ON)
+    target_include_directories(app PRIVATE ${CMAKE_CUDA_TOOLKIT_INCLUDE_DIRECTORIES})
+    target_precompile_headers(app PRIVATE $<$<COMPILE_LANGUAGE:CXX>:${CMAKE_SOURCE_DIR}/pre.h>)"#;
+
+const HOST_MAIN: &str = r#"#include <cstdio>
+    #include <thrust/complex.h>
+    #ifdef __NVCC__
+    #error
+    #endif
+    double size();
+    int main() { printf("%g %d %g", size(), PRE, thrust::complex<double>(1, 2).imag()); }"#;
+
+#[test]
+#[ignore = "needs cmake, make and ninja"]
+fn a_listed_file_is_built_as_its_own_compiler_builds_it() {
+    let mut user = with_feature("listed");
+    for generator in ["Ninja", "Unix Makefiles"] {
+        let project = tempfile::tempdir().unwrap();
+        let path = |name: &str| project.path().join(name).display().to_string();
+        for (name, text) in [
+            ("CMakeLists.txt", LISTED),
+            ("main.cpp", HOST_MAIN),
+            (
+                "kernel.cu",
+                "__device__ int callee();\n__global__ void k(int *out) { *out = callee(); }",
+            ),
+            ("callee.cu", "__device__ int callee() { return 1; }"),
+            (
+                "as_cpp.c",
+                "#include <stdlib.h>\n#include <math.h>\ndouble size() { return abs(-0.75); }",
+            ),
+            ("pre.h", "#define PRE 1"),
+        ] {
+            user.file(&path(name), text);
+        }
+        let cmake = |arguments: &str| {
+            let variables = format!(
+                "CUDACXX={} LIBRARY_PATH={}",
+                env!("TOOLKIT_NVCC"),
+                env!("TOOLKIT_LIB_DIR")
+            );
+            format!("cd {} && {variables} cmake {arguments}", path(""))
+        };
+        let cccl = "-DCMAKE_CXX_FLAGS=-I$(find -L $cuda -type d -name thrust | head -1)/..";
+        user.shell(&cmake(&format!("-Bbuild -G'{generator}' -DCMAKE_EXPORT_COMPILE_COMMANDS=ON -DCMAKE_CUDA_ARCHITECTURES=90 {cccl}")));
+        user.calls(&format!(".compile_commands({:?}, |_| true)", path("build")));
+        assert_eq!(user.file("src/main.rs", MAIN_RS).run(), "0.75 1 2");
+        assert!(
+            user.shell("strings ../target/debug/listed").contains("-arch sm_90"),
+            "the device link has made no code"
+        );
+
+        // CMake's build leaves a precompiled header, which the edit outdates.
+        user.shell(&cmake("--build build"));
+        assert_eq!(user.shell(&path("build/app")), "0.75 1 2");
+        assert_eq!(user.file(&path("pre.h"), "#define PRE 3").run(), "0.75 3 2");
+    }
+}
+
+#[test]
+fn flags_that_serve_another_build_system_are_understood() {
+    let mut user = with_feature("other_systems");
+    let modules = "c++ -MD -MT k.o -MF k.o.d -fmodules-ts -fmodule-mapper=k.o.modmap -MD -fdeps-format=p1689r5 -x c++ -o k.o -c ../a.c";
+    let entry = |file: &str, command: &str| {
+        format!(r#"{{"directory": "build", "file": "../{file}", "command": "{command}"}}"#)
+    };
+    let entries = [
+        entry("a.c", modules),
+        entry("k.cu", "nvcc -Xcompiler -I../inc -Xcompiler -Wall -c ../k.cu"),
+    ];
+    user.file("a.c", "int a() { return sizeof 'a'; }")
+        .file("k.cu", "#include <k.h>\nint k() { return B; }")
+        .file("inc/k.h", "#define B 2")
+        .file("build/k.o.d", "")
+        .file("db.json", &format!("[{}]", entries.join(",")));
+    user.calls(".compile_commands(\"db.json\", |_| true)").holds(&["(a(), k()) == (1, 2)"]);
+
+    user.file("db.json", &format!("[{},{}]", entry("a.c", "cc -c ../a.c"), entries[0]));
+    user.refuses(&["several commands", "seen.insert"]);
+    user.file("db.json", &format!("[{}]", entry("a.c", "no-such-cc -c ../a.c")));
+    user.refuses(&["`no-such-cc`, which is not installed"]);
+}

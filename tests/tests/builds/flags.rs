@@ -150,3 +150,25 @@ fn a_flag_that_only_starts_like_the_standards_is_passed_on() {
     user.script("g++", script).env("CXX", "./g++").env("CXXFLAGS", "-stdlib=libc++");
     user.file("k.cu", "int seen() { return SEEN; }").holds(&["seen() == 1"]);
 }
+
+#[test]
+fn the_compilers_variables_are_taken_as_it_would_take_them() {
+    let mut user = Crate::with_source("compiler_variables", "typeof(1) more() { return MORE; }");
+    user.file("k.c", "#include <found.h>\nint found(void) { return FOUND; }");
+    user.file("one/found.h", "#define FOUND 1").file("two/found.h", "#define FOUND 2");
+    user.source(r#".source("k.c")"#).env("CXX", "g++ -DMORE=7").env("CXXFLAGS", "-std=gnu++17");
+    user.env("C_INCLUDE_PATH", "one").holds(&["(more(), found()) == (7, 1)"]);
+    user.env("C_INCLUDE_PATH", "two").holds(&["found() == 2"]);
+}
+
+#[test]
+fn threads_are_allowed_and_other_outputs_are_not() {
+    let mut user = Crate::with_source("outputs", "__global__ void k() {}");
+    for flags in [r#"["--threads=0"]"#, r#"["-t", "2"]"#] {
+        user.source(&format!(r#".flags({flags}).architectures("80;90")"#))
+            .holds(&["distinct(&[k as _])"]);
+    }
+    for flag in ["-ptx", "--cubin"] {
+        user.source(&format!(".flag({flag:?})")).refuses(&["no such output", flag]);
+    }
+}

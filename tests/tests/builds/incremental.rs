@@ -193,3 +193,19 @@ fn an_older_file_and_a_repointed_link_are_noticed_once_the_script_runs() {
     std::os::unix::fs::symlink("other.h", user.dir.join("k.h")).unwrap();
     assert_eq!(user.source("").run(), "2");
 }
+
+#[test]
+fn an_older_header_or_a_new_one_that_hides_another_is_noticed() {
+    let mut user = Crate::new("hidden_headers");
+    user.file("cuda/k.cpp", "#include \"k.h\"\n#include <sub/far.h>\nint k() { return K + FAR; }")
+        .file("cuda/k.h.bak", "#define K 1")
+        .file("cuda/k.h", "#define K 2")
+        .file("first/other.h", "")
+        .file("second/sub/far.h", "#define FAR 10");
+    user.calls(r#".source("cuda/k.cpp").includes(["first", "second"])"#).prints("k()");
+    assert_eq!(user.run(), "12");
+    user.shell("mv cuda/k.h.bak cuda/k.h");
+    assert_eq!(user.run(), "11");
+    assert_eq!(user.file("first/sub/far.h", "#define FAR 20").run(), "21");
+    assert!(!user.cargo("build").stderr.contains("Compiling"));
+}

@@ -47,6 +47,18 @@ impl Twins {
         Self { user, log: outcome.stderr }
     }
 
+    /// Builds the hosted program anew, with a Rust `main` that has these statements.
+    #[track_caller]
+    pub fn port(&mut self, statements: &str) -> &mut Self {
+        let main = format!(
+            r#"#![allow(unused)] use cuda_sys::*; include!(concat!(env!("OUT_DIR"), "/k.rs"));
+            fn main() {{ unsafe {{ {statements} }} }}"#
+        );
+        let outcome = self.user.file("src/main.rs", &main).cargo("build");
+        assert!(outcome.success, "{}", outcome.stderr);
+        self
+    }
+
     pub fn programs(&self) -> [PathBuf; 2] {
         [self.user.dir.join("original"), self.user.binary()]
     }

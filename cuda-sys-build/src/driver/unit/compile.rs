@@ -110,7 +110,7 @@ impl Unit<'_> {
     }
 
     pub(super) fn run_for_object(&self, checks: &str) -> Result<Compilation> {
-        self.run(checks, &self.object(), &self.toolchain.dialect.extras())
+        self.run(checks, &self.object(), &self.toolchain.dialect.extras(&self.project.prelude))
     }
 
     /// Notes what has come of `run_for_object` with these checks.
@@ -130,7 +130,8 @@ impl Unit<'_> {
         self.compiled = Some(Compiled {
             checks: checks.to_owned(),
             object_version: version_of(&self.object()),
-            inputs: Dependencies::new(files, self.start, &self.project.toolkit.root),
+            inputs: Dependencies::new(files, self.start, &self.project.toolkit.root)
+                .hidden_from(self.toolchain.dialect.users_folders(self.project.toolkit)),
             warnings: self.warnings(&messages),
         });
         Ok(())
@@ -139,7 +140,7 @@ impl Unit<'_> {
     /// As `compile`, for checks that are all assertions. It keeps the present object, and spares
     /// nvcc the making of device code where it can.
     pub fn assert(&self, checks: &str) -> Result<Option<Vec<Message>>> {
-        let mut extras = self.toolchain.dialect.extras();
+        let mut extras = self.toolchain.dialect.extras(&self.project.prelude);
         if self.toolchain.dialect.is_cuda() && self.project.toolkit.version >= HAS_SYNTAX_ONLY {
             extras.args.push("-fdevice-syntax-only".to_owned());
         }

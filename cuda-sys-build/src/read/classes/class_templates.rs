@@ -46,18 +46,6 @@ fn is_special(member: Cursor) -> bool {
     }
 }
 
-fn initialises(member: Cursor) -> bool {
-    match member.kind() {
-        CXCursor_Constructor => member.is_default_constructor(),
-        CXCursor_FieldDecl => {
-            let ty = member.ty().canonical();
-            !is_dependent(ty) && !ty.is_pod()
-                || member.tokens().iter().any(|token| token == "=" || token == "{")
-        }
-        _ => false,
-    }
-}
-
 /// Numbers the parameters that the fields use from 0, and returns their old numbers.
 fn renumber(fields: &mut [TemplateField]) -> Vec<usize> {
     let mut used = Vec::new();
@@ -157,11 +145,7 @@ impl<'u> Reader<'u> {
 
         let declared = template.children_of(&PARAMETERS);
         let names = used.iter().map(|&number| Some(declared.get(number)?.name()));
-        let facts = ClassTemplate {
-            parameters: names.collect::<Option<_>>()?,
-            fields,
-            has_initialisers: members.into_iter().any(initialises),
-        };
+        let facts = ClassTemplate { parameters: names.collect::<Option<_>>()?, fields };
         let id = decl.id;
         decl.role = self.known(id).map_or(Role::Supporting, |known| known.role);
         self.replace(decl, Ok(Kind::ClassTemplate(facts)));

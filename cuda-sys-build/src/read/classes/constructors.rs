@@ -7,25 +7,21 @@ use crate::model::{Construction, Constructor, Copying, Entity, Kind, Reason, Rec
 use crate::read::callables::functions::is_device_only;
 use crate::read::clang::Cursor;
 use crate::read::questions::Query;
-use crate::read::reader::Reader;
+use crate::read::reader::{Outcome, Reader};
 
 impl<'u> Reader<'u> {
     pub fn constructor(&mut self, cursor: Cursor<'u>, record: &Record) {
         let tag = &record.tag;
         let mut decl = self.part(Entity::Constructor, format!("{}()", tag.name), cursor, tag);
-        let construction = self.construction(cursor, record).unwrap_or_else(|cause| {
-            decl.leave_out(Reason::new(cause, Constructor::HELP));
+        let construction = self.construction(cursor, record).unwrap_or_else(|reason| {
+            decl.leave_out(reason);
             Construction::Runs
         });
         self.add(decl, Ok(Kind::Constructor(Constructor { tag: tag.clone(), construction })));
     }
 
     /// The error says why Rust cannot have a default value.
-    fn construction(
-        &mut self,
-        cursor: Cursor<'u>,
-        record: &Record,
-    ) -> Result<Construction, &'static str> {
+    fn construction(&mut self, cursor: Cursor<'u>, record: &Record) -> Outcome<Construction> {
         let tag = &record.tag;
         let is_for_device = |member: Cursor| {
             member.kind() == CXCursor_Constructor
@@ -36,24 +32,37 @@ impl<'u> Reader<'u> {
             return Ok(Construction::Trivial);
         }
         if written(cursor).into_iter().any(is_for_device) {
-            return Err("its constructor runs only on the device");
+            return Err(Reason::new("its constructor runs only on the device", Constructor::HELP));
         }
         if tag.is_anonymous() || tag.is_private {
-            return Err("C++ outside its class cannot construct it");
+            return Err(Reason::new(
+                "C++ outside its class cannot construct it",
+                Constructor::HELP,
+            ));
         }
-        let ty = tag.spelling();
-        let is_constructible = self.oracle.holds(format!("__is_constructible({ty})"));
-        if !record.is_sealed && self.points_into_itself(&ty) && record.copying == Copying::Bytes {
-            return Err("its default value points into itself, and Rust moves values");
+        if !self.oracle.holds(format!("__is_constructible({})", tag.spelling())) {
+            let help = format!(
+                "write a literal with all its fields, or call a constructor, which `.methods(\"{}\")` in build.rs gives it",
+                tag.name
+            );
+            return Err(Reason::new("C++ cannot make one without arguments", help));
         }
-        Ok(if is_constructible { Construction::Runs } else { Construction::Absent })
+        Ok(Construction::Runs)
     }
 
     /// Such a value is a constant where it was made, but a copy of it is none. This cannot tell
-    /// for a constructor that is not `constexpr`, so Rust's `default` looks at the result too.
-    fn points_into_itself(&mut self, ty: &str) -> bool {
+    /// for a constructor that is not `constexpr`, so Rust looks at each new value too.
+    pub fn points_into_itself(&mut self, cursor: Cursor<'u>, record: &Record) -> bool {
+        let tag = &record.tag;
+        if self.has_trait(cursor, tag, "__is_trivially_constructible")
+            || tag.is_anonymous()
+            || tag.is_private
+        {
+            return false;
+        }
+        let ty = tag.spelling();
         let made = self.oracle.ask(Query::Constant, format!("{ty}{{}}"));
         let copied = self.oracle.ask(Query::Constant, format!("::cuda_sys::_Copy({ty}{{}})"));
-        made.is_some() && copied.is_none()
+        made.is_some() && copied.is_none() && record.copying == Copying::Bytes
     }
 }

@@ -42,6 +42,14 @@ pub fn is_virtual(member: Cursor) -> bool {
     matches!(member.kind(), CXCursor_CXXMethod | CXCursor_Destructor) && member.is_virtual()
 }
 
+fn has_copy_code(record: Cursor) -> bool {
+    let is_code =
+        |it: Cursor| !it.is_defaulted() && it.availability() != CXAvailability_NotAvailable;
+    written(record)
+        .into_iter()
+        .any(|it| (it.is_copy_constructor() || it.is_move_constructor()) && is_code(it))
+}
+
 /// Whether `Build::methods` would give Rust this member.
 fn is_on_offer(member: Cursor) -> bool {
     let is_callable = match member.kind() {
@@ -142,6 +150,8 @@ impl<'u> Reader<'u> {
             is_copyable: self.has_trait(cursor, tag, "__is_trivially_copyable"),
             has_destructor,
             copying,
+            has_copy_code: has_copy_code(cursor),
+            points_into_itself: false,
             has_mutable_field: false,
             offers_methods: copying != Copying::Bytes,
             requested_as: Vec::new(),
@@ -152,6 +162,7 @@ impl<'u> Reader<'u> {
         if record.is_sealed {
             return Ok(record);
         }
+        record.points_into_itself = self.points_into_itself(cursor, &record);
         record.members = self.members(cursor, tag, &mut outline.fields)?;
         for member in written(cursor) {
             record.has_hidden_data |= is_virtual(member);

@@ -92,6 +92,16 @@ fn module_of(name: &str) -> Option<&'static str> {
     }
 }
 
+/// For a C struct, which has no bases.
+fn has_pointer(ty: Ty) -> bool {
+    let ty = ty.canonical();
+    match ty.kind() {
+        CXType_ConstantArray => has_pointer(ty.element()),
+        CXType_Record => ty.fields().into_iter().any(|field| has_pointer(field.ty())),
+        kind => kind == CXType_Pointer,
+    }
+}
+
 impl<'u> Reader<'u> {
     /// `None` if C++ code has no way to name the type.
     pub fn tag(&mut self, ty: Ty<'u>, hint: Option<&Hint>) -> Option<Tag> {
@@ -185,8 +195,13 @@ impl<'u> Reader<'u> {
         if self.known(tag.id).is_none() {
             let module = module_of(&tag.name).map(str::to_owned);
             let is_record = spellings::is_record(cursor);
-            let shared =
-                Shared { tag: tag.clone(), module, extent: extent(cursor.ty()), is_record };
+            let shared = Shared {
+                tag: tag.clone(),
+                module,
+                extent: extent(cursor.ty()),
+                is_record,
+                has_pointer: has_pointer(cursor.ty()),
+            };
             let decl = self.decl(tag.id, tag.name.clone(), cursor);
             self.add(decl, Ok(Kind::Shared(shared)));
         }

@@ -1,15 +1,15 @@
 //! Macros that stand for a constant, a type or a function. libclang evaluates them after the
 //! whole file.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
 use clang_sys::*;
 
 use super::constants;
 use super::macro_texts::{self, Replacements};
 use crate::model::{
-    Constant, Decl, Entity, Family, Id, Kind, MacroText, Namespace, Reason, Rename, Role, Scalar,
-    Shape, Type, Value,
+    Constant, Decl, Entity, Family, Id, Kind, Namespace, Reason, Rename, Role, Scalar, Shape, Type,
+    Value, identifier,
 };
 use crate::read::clang::Cursor;
 use crate::read::files::Origin;
@@ -33,8 +33,10 @@ struct Macro<'u> {
 /// What the file has beside one macro.
 struct Known<'a> {
     replacements: Replacements,
-    /// The macros that it defines in more than one way.
-    changing: HashSet<&'a str>,
+    /// For each macro that it defines in more than one way, the position of the last definition.
+    changes: HashMap<&'a str, Vec<u32>>,
+    /// If there are such: the position at which each macro is first used, by itself or through another.
+    first_uses: HashMap<String, Vec<u32>>,
     /// The listed functions, by name.
     functions: HashMap<String, Id>,
 }
@@ -60,7 +62,7 @@ fn not_constant() -> Reason {
 }
 
 impl<'u> Reader<'u> {
-    pub fn macros(&mut self, top_level: &[Cursor<'u>]) {
+    pub fn macros(&mut self, top_level: &[Cursor<'u>], expansions: &[Cursor<'u>]) {
         let macros = self.definitions(top_level);
         let last = |one: &Macro| Some((one.name.clone(), one.definitions.last()?.tokens.clone()));
         let replacements: Replacements = macros.iter().filter_map(last).collect();
@@ -72,13 +74,37 @@ impl<'u> Reader<'u> {
                 functions.entry(decl.name.clone()).or_insert(decl.id);
             }
         }
-        let changes =
-            |one: &&Macro| one.definitions.windows(2).any(|it| it[0].tokens != it[1].tokens);
-        let changing = macros.iter().filter(changes).map(|one| one.name.as_str()).collect();
-        let known = Known { replacements, changing, functions };
+        let mut changes = HashMap::new();
+        for Macro { name, definitions } in &macros {
+            if let Some(pair) = definitions.windows(2).rfind(|it| it[0].tokens != it[1].tokens) {
+                changes.insert(name.as_str(), self.files.path(pair[1].cursor.location()));
+            }
+        }
+        let first_uses =
+            self.first_uses(if changes.is_empty() { &[] } else { expansions }, &replacements);
+        let known = Known { replacements, changes, first_uses, functions };
         for one in &macros {
             self.one_macro(one, &known);
         }
+    }
+
+    fn first_uses(
+        &self,
+        expansions: &[Cursor<'u>],
+        all: &Replacements,
+    ) -> HashMap<String, Vec<u32>> {
+        let mut uses = HashMap::new();
+        for expansion in expansions.iter().filter(|it| !it.is_in_system_header()) {
+            let name = expansion.name();
+            if !uses.contains_key(&name) {
+                let position = self.files.path(expansion.location());
+                for part in macro_texts::parts(&name, all) {
+                    uses.entry(part.to_owned()).or_insert(position.clone());
+                }
+                uses.insert(name, position);
+            }
+        }
+        uses
     }
 
     /// The user's macros, in the order of their first definitions.
@@ -103,7 +129,7 @@ impl<'u> Reader<'u> {
 
     /// Rust gets the last definition in a listed file.
     fn one_macro(&mut self, one: &Macro<'u>, known: &Known) {
-        let Known { replacements: all, changing, functions } = known;
+        let Known { replacements: all, functions, .. } = known;
         let Macro { name, definitions } = one;
         let Some(at) = definitions.iter().rposition(|definition| definition.is_listed) else {
             return;
@@ -116,6 +142,9 @@ impl<'u> Reader<'u> {
         }
         let mut decl = self.decl(Id::new(Entity::Macro, name), name.clone(), *cursor);
         decl.role = Role::Listed;
+        let is_last = at + 1 == definitions.len();
+        decl.hides_its_name =
+            is_last && self.oracle.ask_of_macro(Query::IsDefined, name, None).is_some();
         if cursor.is_function_like() {
             let help = "write it as a Rust function or macro";
             return self.add(decl, Err(Reason::new("it is a macro with parameters", help)));
@@ -126,20 +155,24 @@ impl<'u> Reader<'u> {
             return self.add(decl, Err(not_constant()));
         }
 
-        let answers = self.ask_about(name, tokens.join(" "), at + 1 == definitions.len());
-        let others = definitions.iter().filter(|other| other.tokens != *tokens);
-        decl.docs.of_macro = Some(MacroText {
-            replacement: written_replacement(*cursor),
-            changing_part: macro_texts::parts(name, all)
-                .into_iter()
-                .find(|it| changing.contains(it))
-                .map(str::to_owned),
-            is_ungrouped: answers.value.is_some_and(is_ungrouped),
-            other_definitions: others
-                .map(|other| self.files.place(other.cursor.location()))
-                .collect(),
-        });
+        let answers = self.ask_about(name, tokens.join(" "), is_last);
+        decl.hides_its_name &= answers.expansion != *name;
+        let is_ungrouped = answers.value.is_some_and(is_ungrouped);
         let outcome = self.meaning(&mut decl, answers, functions);
+        let is_overridden = definitions[at..].iter().any(|later| later.tokens != *tokens);
+        let doubt = match known.changing_part(name) {
+            Some(part) => Some(format!("C uses it before `{part}` is defined anew")),
+            None if is_overridden => {
+                Some("a file that includes its header defines it anew".to_owned())
+            }
+            None if is_ungrouped => {
+                Some("without parentheses, its value depends on the operators around it".to_owned())
+            }
+            None => None,
+        };
+        if let (Some(doubt), Ok(kind)) = (doubt, &outcome) {
+            decl.leave_out(ambiguous(*cursor, kind, &doubt));
+        }
         self.add(decl, outcome);
     }
 
@@ -255,6 +288,31 @@ impl<'u> Reader<'u> {
             expression.referenced().filter(|it| it.kind() == CXCursor_EnumConstantDecl)?;
         self.parameter(enumerator.parent()?.ty()).ok()
     }
+}
+
+impl Known<'_> {
+    /// The macro itself or one in its text, if that gets another definition after `name` is used.
+    fn changing_part<'n>(&'n self, name: &'n str) -> Option<&'n str> {
+        let used = self.first_uses.get(name)?;
+        let mut all = [name].into_iter().chain(macro_texts::parts(name, &self.replacements));
+        all.find(|part| self.changes.get(part).is_some_and(|changed| used < changed))
+    }
+}
+
+/// For a macro that has no one meaning in C. `kind` is what it means by itself, at the end of the file.
+fn ambiguous(definition: Cursor, kind: &Kind, doubt: &str) -> Reason {
+    let (name, text) = (definition.name(), written_replacement(definition));
+    let line = match kind {
+        Kind::Constant(constant) => constant.as_rust(&identifier(&name)),
+        _ => None,
+    };
+    let help = match line {
+        Some(line) => format!(
+            "if you mean its value by itself, at the end of the file, write `{line}` in Rust"
+        ),
+        None => "write what you mean in Rust".to_owned(),
+    };
+    Reason::new(format!("it is `#define {name} {text}`, and {doubt}"), help)
 }
 
 /// With the source's own spacing, on one line.

@@ -99,8 +99,13 @@ fn entry(decl: &Decl, function: &Function, mut parameters: Vec<String>, value: &
             parameters.push("void *cuda_sys_out".to_owned());
             ("void".to_owned(), format!("CUDA_SYS_NEW_(cuda_sys_out) {ty}({value})"))
         }
-        // A scope guard may forbid its class's own `new`.
-        Returning::Boxed => (format!("{ty} *"), format!("return ::new {ty}({value})")),
+        Returning::Boxed => {
+            let own = format!("CUDA_SYS_NEW_(::cuda_sys::_Allocate<{ty}>(0)) {ty}({value})");
+            (
+                format!("{ty} *"),
+                format!("return ::cuda_sys::_HasNew<{ty}>(0) ? {own} : ::new {ty}({value})"),
+            )
+        }
     };
     let (symbol, parameters) = (decl.glue(Glue::Entry), parameters.join(", "));
     let code =
@@ -112,8 +117,9 @@ fn entry(decl: &Decl, function: &Function, mut parameters: Vec<String>, value: &
     }
 }
 
-/// Undoes a `::new` of the type that is spelled `ty`.
+/// Undoes a `new` of the type that is spelled `ty`.
 pub fn deleter(decl: &Decl, ty: &str) -> String {
-    let (symbol, body) = (decl.glue(Glue::Deleter), guarded(decl, "::delete cuda_sys_0"));
+    let (symbol, body) =
+        (decl.glue(Glue::Deleter), guarded(decl, "::cuda_sys::_Delete(cuda_sys_0, 0)"));
     format!("CUDA_SYS_CAN_NEW_({ty}); extern \"C\" void {symbol}({ty} *cuda_sys_0) {{ {body} }}")
 }

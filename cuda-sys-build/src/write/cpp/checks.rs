@@ -214,6 +214,10 @@ fn record(facts: &Record) -> Vec<Check> {
         let code = format!("__is_trivially_copyable({})", tag.spelling());
         checks.push(Check::assert(tag.reach(), "that it can be copied as bytes", code));
     }
+    if !facts.is_copyable && !facts.has_destructor && !tag.is_anonymous() {
+        let code = format!("__has_trivial_destructor({})", tag.spelling());
+        checks.push(Check::assert(tag.reach(), "that it has no destructor", code));
+    }
     if facts.has_methods() && facts.copying == Copying::Bytes {
         let code = format!("__is_trivially_constructible({0}, {0} const &)", tag.spelling());
         checks.push(Check::assert(tag.reach(), "that it is plain data", code));

@@ -35,8 +35,7 @@ pub fn sequence(decl: &Decl, Sequence { tag, element, .. }: &Sequence) -> Check 
     let [new, elements, assign] =
         [Glue::Entry, Glue::Elements, Glue::Assign].map(|it| decl.glue(it));
     let this = format!("{ty} *cuda_sys_0");
-    // The new elements may be some of the old ones, and need not be assignable.
-    let replace = format!("{ty}(cuda_sys_1, cuda_sys_1 + cuda_sys_2).swap(*cuda_sys_0)");
+    let replace = "::cuda_sys::_Assign(*cuda_sys_0, cuda_sys_1, cuda_sys_2, 0)";
     let code = [
         format!(
             "extern \"C\" {ty} *{new}() {{ {} }}",
@@ -49,7 +48,7 @@ pub fn sequence(decl: &Decl, Sequence { tag, element, .. }: &Sequence) -> Check 
         ),
         format!(
             "extern \"C\" void {assign}({this}, {element} cuda_sys_1, ::cuda_sys::_Size cuda_sys_2) {{ {} }}",
-            guarded(decl, &replace)
+            guarded(decl, replace)
         ),
     ];
     // No device pass needs to spend time on the library's templates.

@@ -56,9 +56,27 @@ template <class _CsT> void *_Address(_CsT &__variable) { return (void *)&(const 
 // A pointer to a method of this function type.
 template <class _CsClass, class _CsFunction> using _Member = _CsFunction _CsClass::*;
 
+// A class's own `new` and `delete` are used, unless it forbids them, as a scope guard may.
+template <class _CsT> constexpr auto _HasNew(int) -> decltype((void)_CsT::operator new(sizeof(_CsT)), true) { return true; }
+template <class _CsT> constexpr bool _HasNew(long) { return false; }
+template <class _CsT> auto _Allocate(int) -> decltype(_CsT::operator new(sizeof(_CsT))) { return _CsT::operator new(sizeof(_CsT)); }
+template <class _CsT> void *_Allocate(long) { return 0; }
+template <class _CsT> auto _Delete(_CsT *__object, int) -> decltype(delete __object) { delete __object; }
+template <class _CsT> void _Delete(_CsT *__object, long) { ::delete __object; }
+
+// A vector's `assign` needs elements that can be assigned, which one with a const field cannot.
+template <class _CsV, class _CsT> auto _Assign(_CsV &__all, const _CsT *__from, _Size __count, int) -> decltype(void(__all[0] = *__from)) {
+    __all.assign(__from, __from + __count);
+}
+template <class _CsV, class _CsT> void _Assign(_CsV &__all, const _CsT *__from, _Size __count, long) {
+    __all.clear();
+    __all.reserve(__count);
+    for (_Size __at = 0; __at < __count; __at++) __all.push_back(__from[__at]);
+}
+
 // The result of a ported function: room for Rust to write it to, or the object that Rust has made.
 template <class _CsT> union _Room { _CsT _Value; _Room() {} ~_Room() {} };
-template <class _CsT> struct _Owner { _CsT *_Object; ~_Owner() { ::delete _Object; } };
+template <class _CsT> struct _Owner { _CsT *_Object; ~_Owner() { ::cuda_sys::_Delete(_Object, 0); } };
 
 // Where an object is to be constructed.
 struct _At { void *_Address; };

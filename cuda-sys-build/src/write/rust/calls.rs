@@ -3,12 +3,12 @@
 use super::context::Context;
 use super::functions::glue_function;
 use super::page::Page;
-use super::sections::Sections;
-use crate::model::{Decl, Function, Glue, Passing, Returning, Type};
+use super::sections::{Sections, Support};
+use crate::model::{Construction, Decl, Entity, Function, Glue, Kind, Passing, Returning, Type};
 
 pub const SAFETY: &str = "The arguments must be valid for the C++ function.";
 
-/// What the docs must say about the objects that the function takes or returns by value.
+/// What the docs must say about the objects that the function takes by value.
 pub fn note(cx: &Context, decl: &Decl, function: &Function) -> String {
     let named = function.passing.iter().zip(cx.inner_names(decl.id));
     let sentences = named.map(|(passing, name)| match passing {
@@ -16,13 +16,7 @@ pub fn note(cx: &Context, decl: &Decl, function: &Function) -> String {
         Passing::Moved => format!("C++ moves from `*{name}`, which its owner must still destroy. "),
         Passing::Direct | Passing::Data => String::new(),
     });
-    let is_data = cx.library.layouts.traits_of(&function.signature.result).is_data;
-    let result = (function.returning == Returning::Data && !is_data).then(|| {
-        "Rust moves the result without its copy constructor. If it depends on its address, name \
-        its class in `.methods` in build.rs. "
-            .to_owned()
-    });
-    sentences.chain(result).collect()
+    sentences.collect()
 }
 
 /// The parameters of a Rust function whose body is `call`.
@@ -55,6 +49,10 @@ pub fn call(
     let callee = format!("__glue::{}(", decl.glue(Glue::Entry));
     match function.returning {
         Returning::Direct => page.list(&callee, &arguments, ")"),
+        Returning::Data if may_point_into_itself(cx, &function.signature.result) => {
+            arguments.push("__at".to_owned());
+            page.list(&format!("__glue::__construct(|__at| {callee}"), &arguments, "))");
+        }
         Returning::Data => {
             page.line(&format!(
                 "let mut __result = {}::zeroed();",
@@ -86,6 +84,9 @@ pub fn declare(
     let result = match function.returning {
         Returning::Direct => cx.result(&function.signature),
         Returning::Data => {
+            if may_point_into_itself(cx, &function.signature.result) {
+                out.require(Support::Construct);
+            }
             types.push(pointer());
             String::new()
         }
@@ -100,4 +101,15 @@ pub fn declare(
 /// A `*mut`, even if C++ has the type as `const`.
 pub fn pointer_to(cx: &Context, ty: &Type) -> String {
     format!("*mut {}", cx.ty(ty))
+}
+
+/// Whether a record has a pointer, and a constructor or an initialiser that could set it so.
+fn may_point_into_itself(cx: &Context, record: &Type) -> bool {
+    let Some(tag) = record.tag() else { return false };
+    let has_constructors = matches!(&cx.decl(tag.id).kind, Kind::Record(it) if it.offers_methods);
+    let is_trivial = match cx.part(tag.id, Entity::Constructor).map(|part| &part.kind) {
+        Some(Kind::Constructor(it)) => it.construction == Construction::Trivial,
+        _ => true,
+    };
+    cx.library.layouts.traits_of(record).has_pointer && (has_constructors || !is_trivial)
 }

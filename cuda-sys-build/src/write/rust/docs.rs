@@ -2,7 +2,7 @@
 
 use super::context::Context;
 use super::page::Page;
-use crate::model::{Decl, Docs, MacroText};
+use crate::model::{Decl, Docs};
 
 /// The paragraphs of one doc comment.
 pub struct Writer<'p> {
@@ -27,7 +27,6 @@ impl<'p> Writer<'p> {
     /// has the item.
     pub fn of_item(cx: &Context, decl: &Decl, note: &str, page: &'p mut Page) -> Self {
         let mut writer = Self::new(&decl.docs, page);
-        decl.docs.of_macro.iter().for_each(|text| writer.macro_warnings(decl, text));
         writer.default_arguments(cx, decl);
         let origin = match cx.library.names.own.get(&decl.id) {
             Some(name) if *name != decl.name => format!("C++'s {}, from", code(&full_name(decl))),
@@ -88,32 +87,6 @@ impl<'p> Writer<'p> {
             }
         }
         self.page.line(&format!("/// {fence}"));
-    }
-
-    fn macro_warnings(&mut self, decl: &Decl, text: &MacroText) {
-        let MacroText { replacement, is_ungrouped, other_definitions, changing_part } = text;
-        let definition = code(&format!("#define {} {replacement}", decl.name));
-        if *is_ungrouped {
-            self.prose(&format!(
-                "**Warning:** {definition} has no parentheses. C pastes that text into an expression, \
-                 where it may group otherwise. Rust uses the value of the whole."
-            ));
-        }
-        if let Some(part) = changing_part {
-            self.prose(&format!(
-                "**Warning:** {definition} depends on `{part}`, which is defined more than once. \
-                 Rust has the value at the end of the file."
-            ));
-        }
-        if !other_definitions.is_empty() {
-            let places: Vec<String> =
-                other_definitions.iter().map(|it| code(&it.to_string())).collect();
-            self.prose(&format!(
-                "**Warning:** this is {definition}, but the macro is also defined otherwise, at {}. \
-                 C code uses the definition that comes last before it.",
-                places.join(", ")
-            ));
-        }
     }
 }
 

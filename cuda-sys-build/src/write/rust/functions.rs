@@ -6,7 +6,7 @@ use super::sections::Sections;
 use super::{calls, docs, types};
 use crate::model::{Call, Decl, Function, Glue, RUNNER_SYMBOL, Signature, Variable};
 
-const KERNEL: &str = "A kernel, for `launch!`. Calling it launches nothing.";
+const KERNEL: &str = "A kernel, for `launch!`. Calling it stops the program.";
 
 /// An item of an `extern` block.
 struct Foreign<'a> {

@@ -40,9 +40,6 @@ pub fn generic_struct(cx: &Context, decl: &Decl, template: &ClassTemplate, out: 
     if !can_derive && generic.facts.is_debug {
         generic.debug(page);
     }
-    if generic.facts.has_default {
-        generic.default(cx, page);
-    }
     page.gap();
 }
 
@@ -57,9 +54,9 @@ impl Generic<'_> {
         }
     }
 
-    /// Starts to implement a trait. If `is_bounded`, the arguments that the struct holds must have it.
-    fn open_impl(&self, path: &str, is_bounded: bool, page: &mut Page) {
-        let declare = |(name, holds): (&String, &bool)| match is_bounded && *holds {
+    /// Starts to implement a trait, which the arguments that the struct holds must have.
+    fn open_impl(&self, path: &str, page: &mut Page) {
+        let declare = |(name, holds): (&String, &bool)| match *holds {
             true => format!("{name}: {path}"),
             false => name.clone(),
         };
@@ -76,34 +73,25 @@ impl Generic<'_> {
 
     fn clone_and_copy(&self, cx: &Context, page: &mut Page) {
         let clone = cx.path("core::clone::Clone");
-        self.open_impl(&clone, true, page);
+        self.open_impl(&clone, page);
         page.open("fn clone(&self) -> Self");
         page.open("Self");
         self.fields
             .iter()
             .for_each(|name| page.line(&format!("{name}: {clone}::clone(&self.{name}),")));
         (0..3).for_each(|_| page.close());
-        self.open_impl(&cx.path("core::marker::Copy"), true, page);
+        self.open_impl(&cx.path("core::marker::Copy"), page);
         page.close();
     }
 
     fn debug(&self, page: &mut Page) {
-        self.open_impl("::core::fmt::Debug", true, page);
+        self.open_impl("::core::fmt::Debug", page);
         page.open("fn fmt(&self, __f: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result");
         page.line(&format!("__f.debug_struct({:?})", self.name));
         self.fields
             .iter()
             .for_each(|name| page.line(&format!("    .field({name:?}, &self.{name})")));
         page.line("    .finish()");
-        page.close();
-        page.close();
-    }
-
-    fn default(&self, cx: &Context, page: &mut Page) {
-        self.open_impl(&cx.path("core::default::Default"), false, page);
-        page.open("fn default() -> Self");
-        page.line("// As a constant, this does not compile for an argument that cannot be zero.");
-        page.line("const { unsafe { ::core::mem::zeroed() } }");
         page.close();
         page.close();
     }

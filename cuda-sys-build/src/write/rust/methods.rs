@@ -5,9 +5,9 @@
 
 use super::context::Context;
 use super::page::Page;
-use super::sections::{Sections, Support};
+use super::sections::Sections;
 use super::{calls, docs, left_out};
-use crate::model::{Action, Decl, Glue, Kind, Method, Record, Returning};
+use crate::model::{Action, Decl, Kind, Method, Record};
 
 /// A method, with what is needed to write it.
 struct MethodItem<'a> {
@@ -25,10 +25,10 @@ pub fn methods(cx: &Context, record: &Record, out: &mut Sections) {
     let (class, traits) = (cx.name(record.tag.id), cx.library.layouts.traits[&record.tag.id]);
     // A `const` method may change a `mutable` field. It takes `&mut self` then, since Rust may put
     // plain data that it only lends with `&` into read-only memory.
-    let may_share = record.is_pinned() || !traits.has_mutable_part;
+    let may_share = !traits.is_copy || !traits.has_mutable_part;
     let members = cx.methods(record.tag.id).iter().filter_map(|decl| {
         let Kind::Method(facts) = &decl.kind else { return None };
-        let finds_base = matches!(facts.action, Action::FindBase) && record.is_pinned();
+        let finds_base = matches!(facts.action, Action::FindBase) && !traits.is_copy;
         let is_shared = facts.is_const() && may_share || finds_base;
         let receiver = facts.takes_object().then_some(if is_shared { SHARED } else { MUTABLE });
         Some(MethodItem { cx, decl, facts, receiver })
@@ -61,19 +61,10 @@ fn block<'a>(
 
 impl MethodItem<'_> {
     fn declare_glue(&self, class: &str, out: &mut Sections) {
-        if self.makes_data() {
-            out.require(Support::Construct);
-        }
         let this = self
             .receiver
             .map(|it| format!("*{} {class}", if it == SHARED { "const" } else { "mut" }));
         calls::declare(self.cx, self.decl, &self.facts.function, this, out);
-    }
-
-    /// Whether it is a constructor whose result Rust has by value.
-    fn makes_data(&self) -> bool {
-        matches!(self.facts.action, Action::Construct)
-            && self.facts.function.returning == Returning::Data
     }
 
     fn write(&self, page: &mut Page) {
@@ -81,17 +72,8 @@ impl MethodItem<'_> {
         page.gap();
         self.docs(page);
         self.open(cx.name(decl.id), calls::parameters(cx, decl, &facts.function), page);
-        let mut arguments = self.with_self(calls::arguments(cx, decl, &facts.function));
-        if self.makes_data() {
-            arguments.push("__at".to_owned());
-            page.list(
-                &format!("__glue::__construct(|__at| __glue::{}(", decl.glue(Glue::Entry)),
-                &arguments,
-                "))",
-            );
-        } else {
-            calls::call(cx, decl, &facts.function, arguments, page);
-        }
+        let arguments = self.with_self(calls::arguments(cx, decl, &facts.function));
+        calls::call(cx, decl, &facts.function, arguments, page);
         page.close();
     }
 

@@ -72,7 +72,7 @@ pub fn file(name: &str, library: &Library, linking: &Linking) -> String {
     if context.uses_objects() {
         sections.require(Support::Objects);
     }
-    links(linking.libraries, sections.glue());
+    links(linking.libraries, &mut sections);
 
     let mut page = Page::new(0);
     page.paragraph(
@@ -136,7 +136,8 @@ fn export(module: &str, shared_with_runtime: &[String], page: &mut Page) {
     }
 }
 
-fn links(libraries: &[LinkAttribute], page: &mut Page) {
+fn links(libraries: &[LinkAttribute], out: &mut Sections) {
+    let page = out.glue();
     page.gap();
     page.line("// Naming cuda_sys makes rustc link it, and with it the runtime that kernels need.");
     page.line("use ::cuda_sys as _;");
@@ -162,17 +163,16 @@ fn links(libraries: &[LinkAttribute], page: &mut Page) {
     page.line("unsafe extern \"C\" {}");
     for library in libraries {
         if let LinkAttribute::Archive { anchor: Some(symbol), .. } = library {
-            anchor(symbol, page);
+            anchor(symbol, out.glue());
+            out.require(Support::Start);
         }
     }
 }
 
 fn anchor(symbol: &str, page: &mut Page) {
     page.gap();
-    page.line("// As in C, each file is part of the program even if nothing calls it.");
-    page.line("#[used]");
-    page.line(&format!("static __ANCHOR: unsafe extern \"C\" fn() = {symbol};"));
     page.open("unsafe extern \"C\"");
-    page.line(&format!("fn {symbol}();"));
+    page.line(&format!("#[link_name = {symbol:?}]"));
+    page.line("fn __start(exit: extern \"C\" fn(i32));");
     page.close();
 }

@@ -42,16 +42,19 @@ pub fn record(cx: &Context, decl: &Decl, record: &Record, out: &mut Sections) {
 fn methods_note(cx: &Context, record: &Record) -> String {
     let Tag { id, name, route, is_private, .. } = &record.tag;
     let can_be_named = matches!(route, Route::Name(_)) && !is_private;
+    let mut offer = String::new();
+    if record.offers_methods && !record.has_methods() && can_be_named {
+        let line = docs::code(&format!(".methods({name:?})"));
+        offer = format!("For its methods and constructors, add {line} in build.rs.");
+    }
     if cx.part(*id, Entity::Sequence).is_some_and(Decl::is_kept) {
         "The trait `CppSequence` makes one from a slice, and sees one as a slice.".to_owned()
-    } else if record.is_pinned() {
-        "It stays where C++ builds it, so Rust has it only in a `CppBox` or behind a pointer."
-            .to_owned()
-    } else if record.offers_methods && !record.has_methods() && can_be_named {
-        let line = docs::code(&format!(".methods({name:?})"));
-        format!("For its methods and constructors, add {line} in build.rs.")
+    } else if !cx.library.layouts.traits[id].is_copy {
+        let note =
+            "It stays where C++ builds it, so Rust has it only in a `CppBox` or behind a pointer.";
+        format!("{note} {offer}")
     } else {
-        String::new()
+        offer
     }
 }
 
@@ -85,7 +88,7 @@ fn definition(cx: &Context, decl: &Decl, record: &Record, layout: &Layout, page:
             _ => page.breakable(&head, &format!("{},", slot_type(cx, slot))),
         }
     }
-    if record.is_pinned() {
+    if !is_copy {
         cx.require_objects();
         let marker = "__objects::__Pinned";
         page.line(&format!("__pinned: {}<{marker}>,", cx.path("core::mem::ManuallyDrop")));
@@ -146,7 +149,7 @@ pub fn shared(cx: &Context, decl: &Decl, shared: &Shared, out: &mut Sections) {
     }
 }
 
-/// `Default` is C++'s `T()`, or all zeros where C++ has no such thing.
+/// `Default` is C++'s `T()`.
 pub fn default(cx: &Context, decl: &Decl, constructor: &Constructor, out: &mut Sections) {
     let name = cx.name(constructor.tag.id);
     if constructor.construction != Construction::Runs {

@@ -15,6 +15,7 @@ pub enum Support {
     BitOperators,
     Printing,
     Text,
+    Start,
 }
 
 impl Support {
@@ -32,6 +33,7 @@ impl Support {
             Self::Construct => include_str!("support/construct.rs"),
             Self::BitOperators => include_str!("support/bit_operators.rs"),
             Self::Printing => include_str!("support/printing.rs"),
+            Self::Start => include_str!("support/start.rs"),
             Self::Text => include_str!("support/text.rs"),
         }
     }

@@ -112,11 +112,11 @@ mod __objects {
             slice::from_raw_parts_mut(start, length)
         }
 
-        /// Replaces the elements with a copy of these.
+        /// Replaces the elements with a copy of these, as C++'s `assign` does.
         ///
         /// # Safety
         ///
-        /// C++ must have made the object. Pointers to its old elements become invalid.
+        /// C++ must have made the object. The slice must not be of its own elements.
         unsafe fn assign_slice(&mut self, elements: &[Self::Element])
         where
             Self: __Elements,

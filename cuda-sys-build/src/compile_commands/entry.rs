@@ -1,14 +1,13 @@
-//! The files of a `compile_commands.json`, each with its own flags.
+//! One command of the list, as a source with its flags.
 
 use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
+use super::REMAKE;
 use crate::error::{Error, Result};
-use crate::settings::{Define, Options, Source};
+use crate::settings::{Define, ListedCompiler, Options, Source};
 use crate::system;
-
-const REMAKE: &str = "have CMake write it again, with `-DCMAKE_EXPORT_COMPILE_COMMANDS=ON`";
 
 /// A response file may name another, but real ones do not nest this deeply.
 const MOST_NESTING: usize = 16;
@@ -26,56 +25,20 @@ const PATH_FLAGS: [(&str, &str); 9] = [
     ("-I", "-I"),
 ];
 
-/// The entries whose file `filter` accepts, in their order.
-pub fn read(path: &Path, mut filter: impl FnMut(&Path) -> bool) -> Result<Vec<Source>> {
-    let path = if path.is_dir() { path.join("compile_commands.json") } else { path.to_owned() };
-    let refuse = |cause: String| Error::new(format!("{}: {cause}", path.display()), REMAKE);
-    let text = std::fs::read_to_string(&path).map_err(|error| refuse(error.to_string()))?;
-    system::watch(&path);
-    let entries: Vec<Value> = serde_json::from_str(text.trim_start_matches('\u{feff}'))
-        .map_err(|error| refuse(format!("it is no JSON list of commands ({error})")))?;
+const FOR_HOST: [&str; 2] = ["-Xcompiler", "--compiler-options"];
 
-    let (mut sources, mut files): (Vec<Source>, Vec<PathBuf>) = Default::default();
-    for (number, json) in (1..).zip(&entries) {
-        let entry = Entry::new(json, &path).ok_or_else(|| {
-            refuse(format!("entry {number} lacks its \"directory\" or its \"file\""))
-        })?;
-        if filter(&entry.file) {
-            add(&mut sources, entry.source()?);
-        }
-        files.push(entry.file);
-    }
-    match files.first() {
-        None => Err(refuse("it has no entries".to_owned())),
-        Some(first) if sources.is_empty() => Err(Error::new(
-            format!("the filter accepts none of the {} files in {}", files.len(), path.display()),
-            format!("it is given each file's whole path, such as {}", first.display()),
-        )),
-        Some(_) => Ok(sources),
-    }
-}
+/// The starts of flags that serve the other build system: for C++ modules, and precompiled headers.
+const NOT_FOR_US: [&str; 4] = ["-fmodules-ts", "-fmodule-mapper=", "-fdeps-", "-Winvalid-pch"];
 
-/// CMake lists a file once for each target that has it, but a program links one copy.
-fn add(sources: &mut Vec<Source>, new: Source) {
-    match sources.iter().find(|known| known.path == new.path) {
-        None => sources.push(new),
-        Some(known) if known.options == new.options => {}
-        Some(_) => system::warn(&[format!(
-            "{} has several commands with different flags, of which the first is used",
-            new.path.display()
-        )]),
-    }
-}
-
-struct Entry<'a> {
+pub struct Entry<'a> {
     json: &'a Value,
     /// Relative paths start here.
     directory: PathBuf,
-    file: PathBuf,
+    pub file: PathBuf,
 }
 
 impl<'a> Entry<'a> {
-    fn new(json: &'a Value, database: &Path) -> Option<Self> {
+    pub fn new(json: &'a Value, database: &Path) -> Option<Self> {
         let directory = database.parent()?.join(json["directory"].as_str()?);
         let directory = std::path::absolute(directory).ok()?;
         Some(Self { json, file: directory.join(json["file"].as_str()?), directory })
@@ -85,7 +48,12 @@ impl<'a> Entry<'a> {
         Error::new(format!("the command for {} {cause}", self.file.display()), help)
     }
 
-    fn source(&self) -> Result<Source> {
+    /// CMake compiles such a file only for the header, which the other files also name.
+    pub fn is_precompiled_header(&self) -> bool {
+        system::file_name(&self.file).starts_with("cmake_pch.")
+    }
+
+    pub fn source(&self) -> Result<Source> {
         let listed = self.json["arguments"].as_array().and_then(|all| {
             all.iter().map(|word| Some(word.as_str()?.to_owned())).collect::<Option<Vec<_>>>()
         });
@@ -106,8 +74,30 @@ impl<'a> Entry<'a> {
                 "have the filter refuse it",
             ));
         }
-        let options = self.options(self.expanded(flags.to_vec(), 0)?, is_nvcc);
+        let flags = self.expanded(flags.to_vec(), 0)?;
+        let listed = if is_nvcc { None } else { Some(self.compiler(programs, &flags)?) };
+        let mut options = Options { listed, ..Options::default() };
+        self.add_flags(&mut options, without_precompiled_header(flags), is_nvcc);
         Ok(Source { path: self.file.clone(), options })
+    }
+
+    /// `programs` are the words before the flags. `c++` takes a `.c` file for C++, unless `-x` says otherwise.
+    fn compiler(&self, programs: &[String], flags: &[String]) -> Result<ListedCompiler> {
+        let name = programs.last().cloned().unwrap_or_default();
+        let Some(program) =
+            system::locate(name.as_ref(), &self.directory).filter(|it| it.is_file())
+        else {
+            return Err(self.refuse(&format!("runs `{name}`, which is not installed"), REMAKE));
+        };
+        let mut is_c = !system::file_name(&program).contains("++")
+            && self.file.extension() == Some("c".as_ref());
+        let mut words = flags.iter().cloned();
+        while let Some(word) = words.next() {
+            if let Some(language) = value("-x", &word, &mut words) {
+                is_c = language == "c";
+            }
+        }
+        Ok(ListedCompiler { program, is_c })
     }
 
     fn is_own_file(&self, word: &str) -> bool {
@@ -125,6 +115,10 @@ impl<'a> Entry<'a> {
                 all.push(word);
                 continue;
             };
+            // CMake writes such a file only as it builds, and only modules need it.
+            if name.ends_with(".modmap") {
+                continue;
+            }
             let path = self.directory.join(name);
             let unreadable =
                 |why: &str| self.refuse(&format!("needs {}: {why}", path.display()), REMAKE);
@@ -141,10 +135,16 @@ impl<'a> Entry<'a> {
         Ok(all)
     }
 
-    /// All but the flags that name the files to read and write.
-    fn options(&self, words: Vec<String>, is_nvcc: bool) -> Options {
-        let (mut options, mut words) = (Options::default(), words.into_iter());
+    /// Adds all but the flags that name the files to read and write.
+    fn add_flags(&self, options: &mut Options, words: Vec<String>, is_nvcc: bool) {
+        let mut words = words.into_iter();
         while let Some(word) = words.next() {
+            if is_nvcc
+                && let Some(list) = FOR_HOST.iter().find_map(|flag| value(flag, &word, &mut words))
+            {
+                self.add_passed_on(options, list);
+                continue;
+            }
             let path_flag = PATH_FLAGS
                 .iter()
                 .find_map(|(flag, gccs)| Some((*gccs, value(flag, &word, &mut words)?)));
@@ -161,10 +161,23 @@ impl<'a> Entry<'a> {
                 _ if self.is_own_file(&word) => {}
                 "-dc" if is_nvcc => options.flags.push("-rdc=true".to_owned()),
                 _ if is_nvcc => options.flags.push(word),
-                _ => add_host_flag(&mut options, word, &mut words),
+                "-x" => drop(words.next()),
+                _ if NOT_FOR_US.iter().any(|start| word.starts_with(start)) => {}
+                _ => add_host_flag(options, word, &mut words),
             }
         }
-        options
+    }
+
+    /// `list` is what nvcc is to pass to the host compiler. Its paths must be made whole too.
+    fn add_passed_on(&self, options: &mut Options, list: String) {
+        let words: Vec<String> = list.split([',', ' ']).map(str::to_owned).collect();
+        let is_path_flag =
+            |word: &String| PATH_FLAGS.iter().any(|(flag, _)| word.starts_with(flag));
+        if words.iter().any(is_path_flag) {
+            self.add_flags(options, words, false);
+        } else {
+            options.flags.extend(["-Xcompiler".to_owned(), list]);
+        }
     }
 
     /// A forced header that is not in the command's folder is found on the include path.
@@ -173,6 +186,19 @@ impl<'a> Entry<'a> {
         let is_searched = ["-include", "-imacros"].contains(&flag) && !whole.exists();
         [flag.to_owned(), if is_searched { path.to_owned() } else { whole.display().to_string() }]
     }
+}
+
+/// For clang, CMake names a precompiled header and its source, with `-Xclang` before each word.
+fn without_precompiled_header(mut words: Vec<String>) -> Vec<String> {
+    while let Some(at) =
+        words.windows(4).position(|it| it[0] == "-Xclang" && it[1].starts_with("-include"))
+    {
+        let four: Vec<String> = words.drain(at..at + 4).collect();
+        if four[1] == "-include" {
+            words.splice(at..at, [four[1].clone(), four[3].clone()]);
+        }
+    }
+    words
 }
 
 /// A macro becomes a define, since its value may have characters that a host flag cannot.
