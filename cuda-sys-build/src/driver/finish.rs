@@ -44,6 +44,9 @@ pub fn link_and_declare(project: &Project, mut products: Vec<Product>) -> Result
     let renaming = Renaming::new(&objects.all, &target)?;
     let archive = objects.archive(&target, &renaming, start_up)?;
     external.tell_cargo(&target)?;
+    if toolchains.iter().any(|it| it.dialect.link_plan.exports_symbols) {
+        link::export(&target, &renaming.aliased())?;
+    }
     let libraries: Vec<LinkAttribute> =
         [archive].into_iter().chain(external.libraries).chain(link::cpp_runtime()).collect();
 

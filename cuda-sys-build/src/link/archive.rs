@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::Target;
+use super::{Symbol, Target};
 use crate::error::Result;
 use crate::model::LinkAttribute;
 use crate::nvcc::cc_error;
@@ -29,6 +29,22 @@ pub fn archive(target: &Target, objects: Vec<PathBuf>) -> Result<String> {
     // cc also links the C++ runtime, which nvcc's launch stubs need.
     target.nvcc.host.cc.clone().objects(objects).try_compile(&unique).map_err(cc_error)?;
     Ok(unique)
+}
+
+/// Does for the user's symbols what `-rdynamic` does. That flag would also keep our generated code,
+/// which may call functions that nothing defines.
+pub fn export(target: &Target, symbols: &[&Symbol]) -> Result<()> {
+    let own = symbols.iter().filter(|symbol| !symbol.name.contains("cuda_sys_"));
+    let names: String = own.map(|symbol| format!("\"{}\";\n", symbol.name)).collect();
+    let list = target.scratch.join("exported");
+    if !names.is_empty() {
+        system::write(&list, &format!("{{\n{names}}};\n"))?;
+        println!(
+            "cargo::rustc-link-arg=-Xlinker\ncargo::rustc-link-arg=--dynamic-list={}",
+            list.display()
+        );
+    }
+    Ok(())
 }
 
 /// The C++ library that cc has cargo link on Linux, if any.

@@ -19,7 +19,7 @@ mod symbols;
 
 use std::path::Path;
 
-pub use archive::{archive, combine, cpp_runtime};
+pub use archive::{archive, combine, cpp_runtime, export};
 pub use cubins::kernels_of_each_pass;
 pub use demangle::instances;
 pub use device::device_link;

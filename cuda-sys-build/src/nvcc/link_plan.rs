@@ -21,6 +21,8 @@ pub struct LinkPlan {
     pub folders: Vec<String>,
     /// For the compiler that links: `-Xlinker` with its argument, `-Wl,…` and files.
     pub options: Vec<String>,
+    /// `dlsym` and plug-ins are to find the program's symbols.
+    pub exports_symbols: bool,
     /// The compiler's own objects that change arithmetic, as `-ffast-math` links one.
     pub start_up: Vec<String>,
     /// Flags for the kind of executable, which cargo decides.
@@ -38,7 +40,8 @@ impl LinkPlan {
                 "-o" | "-x" => drop(words.next()),
                 "-Xlinker" => plan.options.extend([word].into_iter().chain(words.next())),
                 "-Wl,--start-group" | "-Wl,--end-group" => {}
-                "-rdynamic" | "-static" | "-no-pie" | "-pg" => plan.left_to_cargo.push(word),
+                "-rdynamic" => plan.exports_symbols = true,
+                "-static" | "-no-pie" | "-pg" => plan.left_to_cargo.push(word),
                 _ => plan.add(word, &mut switches, toolkit),
             }
         }

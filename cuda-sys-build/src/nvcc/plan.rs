@@ -60,8 +60,25 @@ impl Plan {
                 _ => flags.push(word),
             }
         }
+        if nvcc.is_bypassed {
+            flags = without_own_folders(flags);
+        }
         Ok(Self { host_compiler, flags, forced_includes, is_c, device_passes: device.len() })
     }
+}
+
+/// nvcc names its include folders from where its own file lies.
+fn without_own_folders(flags: Vec<String>) -> Vec<String> {
+    let mut kept: Vec<String> = Vec::new();
+    for flag in flags {
+        if flag.contains("/bin/../")
+            && (flag.starts_with("-I") || kept.pop_if(|last| last == "-isystem").is_some())
+        {
+            continue;
+        }
+        kept.push(flag);
+    }
+    kept
 }
 
 /// The words of each command in the output of `--dryrun` that names `file`.

@@ -105,7 +105,7 @@ const LISTED: &str = r#"
     project(app C CXX CUDA)
     add_executable(app main.cpp kernel.cu callee.cu as_cpp.c)
     set_source_files_properties(as_cpp.c PROPERTIES LANGUAGE CXX)
-    set_target_properties(app PROPERTIES CUDA_SEPARABLE_COMPILATION ON INTERPROCEDURAL_OPTIMIZATION ON)
+    set_target_properties(app PROPERTIES CUDA_SEPARABLE_COMPILATION ON)
     target_include_directories(app PRIVATE ${CMAKE_CUDA_TOOLKIT_INCLUDE_DIRECTORIES})
     target_precompile_headers(app PRIVATE $<$<COMPILE_LANGUAGE:CXX>:${CMAKE_SOURCE_DIR}/pre.h>)"#;
 
@@ -148,14 +148,21 @@ fn a_listed_file_is_built_as_its_own_compiler_builds_it() {
             );
             format!("cd {} && {variables} cmake {arguments}", path(""))
         };
-        let cccl = "-DCMAKE_CXX_FLAGS=-I$(find -L $cuda -type d -name thrust | head -1)/..";
-        user.shell(&cmake(&format!("-Bbuild -G'{generator}' -DCMAKE_EXPORT_COMPILE_COMMANDS=ON -DCMAKE_CUDA_ARCHITECTURES=90 {cccl}")));
-        user.calls(&format!(".compile_commands({:?}, |_| true)", path("build")));
-        assert_eq!(user.file("src/main.rs", MAIN_RS).run(), "0.75 1 2");
-        assert!(
-            user.shell("strings ../target/debug/listed").contains("-arch sm_90"),
-            "the device link has made no code"
-        );
+        let cccl = "-DCMAKE_CXX_FLAGS=-I$(dirname $(find -L $cuda -path '*/thrust/complex.h'))/..";
+        for (folder, is_lto) in [("lto", "ON"), ("build", "OFF")] {
+            let options = format!(
+                "-DCMAKE_INTERPROCEDURAL_OPTIMIZATION={is_lto} -DCMAKE_CUDA_ARCHITECTURES=90 {cccl}"
+            );
+            user.shell(&cmake(&format!(
+                "-B{folder} -G'{generator}' -DCMAKE_EXPORT_COMPILE_COMMANDS=ON {options}"
+            )));
+            user.calls(&format!(".compile_commands({:?}, |_| true)", path(folder)));
+            assert_eq!(user.file("src/main.rs", MAIN_RS).run(), "0.75 1 2");
+            assert!(
+                user.shell("strings ../target/debug/listed").contains("-arch sm_90"),
+                "the device link has made no code"
+            );
+        }
 
         // CMake's build leaves a precompiled header, which the edit outdates.
         user.shell(&cmake("--build build"));

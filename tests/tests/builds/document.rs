@@ -55,13 +55,13 @@ fn item<'a>(file: &'a str, text: &str) -> &'a str {
 fn it_has_the_sources_order_comments_and_names() {
     let file = Crate::with_source("document", SOURCE).declarations();
     for (text, words) in [
-        ("const LEN: i32 = 8;", &["Warning", "`#define LEN 4+4`", "`k.cu:3`"][..]),
-        ("const AGAIN: i32 = 2;", &["/// The second.", "Warning", "`#define AGAIN 2`", "`k.cu:5`"]),
+        ("const WHOLE: i32 = 8;", &["`k.cu:4`"][..]),
+        ("const AGAIN: i32 = 2;", &["/// The second.", "`k.cu:"]),
         (
             "struct Range",
             &["/// A range.", "///     Range r = {0, 1};", "/// Inclusive.\n", "k.cu:17"],
         ),
-        ("const TWICE: i32 = 4;", &["Warning", "depends on `AGAIN`"]),
+        ("const TWICE: i32 = 4;", &["From `k.cu:"]),
         ("impl Edge", &["/// As it is.\n"]),
         ("struct Grid<Cell>", &["cells: *mut Cell"]),
         ("fn later(count: i32, stream: cudaStream_t)", &["/// Comes with its definition."]),
@@ -78,7 +78,7 @@ fn it_has_the_sources_order_comments_and_names() {
     assert!(!item(&file, "const WHOLE").contains("Warning") && !file.contains("licence"));
 
     let order = [
-        "const LEN",
+        "const WHOLE",
         "struct Range",
         "struct Edge",
         "struct Grid",

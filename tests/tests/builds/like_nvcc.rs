@@ -148,8 +148,10 @@ fn a_file_has_flags_of_its_own_within_one_program() {
         cuda_sys_build::Build::new().define("SCALE", "1").source("k.cu").compile("k");
         cuda_sys_build::Build::new().define("SCALE", "2").source("fast.cpp").compile("fast");
     }"#;
-    let log = twins.user.file("build.rs", apart).prints("next()").cargo("build").stderr;
-    assert!(log.contains("`k` and `fast` each have their own `next()::n`"), "{log}");
+    twins
+        .user
+        .file("build.rs", apart)
+        .refuses(&["`k` and `fast` would each have their own `next()::n`"]);
 }
 
 #[test]

@@ -36,5 +36,6 @@ mod scratch;
 mod set_up;
 mod shipping;
 mod sources;
+mod special_members;
 mod twins;
 mod values;

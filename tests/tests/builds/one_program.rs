@@ -99,3 +99,10 @@ fn wrapping_the_programs_own_function_is_refused_with_a_way_round() {
     user.calls(r#".source_with("k.c", ["-Dwork=__wrap_work"]).source_with("work.c", ["-Dwork=__real_work"]).source("wrap.c")"#);
     user.holds(&["run() == 11"]);
 }
+
+#[test]
+fn rdynamic_lets_the_program_find_its_own_functions() {
+    let source = "#include <cstdio>\n#include <dlfcn.h>\nvoid undefined();\nextern \"C\" int found() { return 7; }
+        int main() { printf(\"%d\", ((int (*)())dlsym(RTLD_DEFAULT, \"found\"))()); }";
+    Twins::new("exported", &[("k.cpp", source)], &["-Xcompiler=-rdynamic"]).print("7");
+}

@@ -46,7 +46,7 @@ fn names_that_collide_each_reach_their_own_item() {
     }
 }
 
-fn seeds(default: Range<u64>) -> Range<u64> {
+pub fn seeds(default: Range<u64>) -> Range<u64> {
     let Ok(seeds) = std::env::var("SEEDS") else { return default };
     let (from, to) = seeds.split_once("..").expect("SEEDS=FROM..TO");
     from.parse().unwrap()..to.parse().unwrap()

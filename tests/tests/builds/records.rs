@@ -21,13 +21,11 @@ fn a_generic_struct_takes_any_argument() {
 }
 
 #[test]
-fn a_generic_default_cannot_zero_a_reference() {
-    let source = "template <class T> struct Pair { T a, b; };\nPair<int> pair;";
-    let mut user = Crate::with_source("zeroed_reference", source);
-    let generic = "fn make<T>() -> Pair<T> { Pair::default() }";
-    user.holds(&[&format!("{{ {generic} make::<u64>().b == 0 }}")]);
-    let outcome = user.prints(&format!("{generic} make::<&u64>().a")).cargo("build");
-    assert!(!outcome.success && outcome.stderr.contains("zero-initialize"), "{}", outcome.stderr);
+fn a_generic_struct_has_a_default_for_the_instances_that_cpp_has() {
+    let source = "template <class T> struct Pair { T a, b; };\nstruct Rate { float x = 0.5f; };\nPair<int> ints;\nPair<Rate> rates;";
+    let mut user = Crate::with_source("generic_default", source);
+    user.holds(&["Pair::<i32>::default().b == 0 && Pair::<Rate>::default().b.x == 0.5"]);
+    user.leaves_out(&[("Pair::<&u64>::default()", &["default"])]);
 }
 
 #[test]

@@ -48,10 +48,10 @@ fn what_nvcc_would_refuse_is_refused_with_a_remedy() {
     let remedy = r#".flag("-include=stdio.h")"#;
     user.file("k.cpp", "int width() { return sizeof(FILE *); }");
     user.calls(r#".source("k.cpp")"#).refuses(&["FILE", remedy]);
-    user.calls(&format!(r#".source("k.cpp"){remedy}.flag("-Xcompiler=-rdynamic")"#));
+    user.calls(&format!(r#".source("k.cpp"){remedy}.flag("-Xcompiler=-no-pie")"#));
     let outcome = user.prints("width()").cargo("run");
     assert!(
-        outcome.stdout == "8" && outcome.stderr.contains("`-rdynamic` has no effect"),
+        outcome.stdout == "8" && outcome.stderr.contains("`-no-pie` has no effect"),
         "{}",
         outcome.stderr
     );

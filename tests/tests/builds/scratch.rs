@@ -125,7 +125,11 @@ impl Crate {
         let mut shell = Command::new("sh");
         shell.args(["-ec", commands]).current_dir(&self.dir).env("cuda", TOOLKIT);
         let output = shell.env_remove("LD_LIBRARY_PATH").output().unwrap();
-        assert!(output.status.success(), "{commands}\n{}", String::from_utf8_lossy(&output.stderr));
+        assert!(
+            output.status.success(),
+            "{commands}\n{}",
+            String::from_utf8_lossy(&[&output.stdout[..], &output.stderr].concat())
+        );
         String::from_utf8(output.stdout).unwrap()
     }
 

@@ -104,9 +104,9 @@ fn instances_are_generic_in_rust_or_have_a_plain_name() {
         unsafe { launch!(reduce::<T, 256><<<0, 256>>>(data, data, 1_usize)) } } run::<f32>(null_mut()) != cudaSuccess }";
     user.holds(&[
         generic,
-        "distinct(&[reduce::<f32, 256>() as _, reduce::<f64, 8>() as _, reduce::<i64, 256>() as _, reduce::<usize, 256>() as _, \
+        "distinct(&[reduce::<f32, 256>() as _, reduce::<f64, 8>() as _, reduce_long_256 as _, reduce::<usize, 256>() as _, \
             reduce::<float2, 256>() as _, reduce_long_long_256 as _, tuned_Fast_neg1 as _, ns_flag::<true>() as _, fold_add as _])",
-        "!distinct(&[reduce::<i64, 256>() as _, reduce_long_256 as _])",
+        "!distinct(&[reduce::<f32, 256>() as _, reduce_float_256 as _])",
         "kernel_params!(transpose::<u8>(Matrix { cells: null_mut::<u8>(), rows: 1 }, 2.0_f64)).len() == 2",
     ]);
     user.leaves_out(&[
@@ -141,7 +141,7 @@ fn sources_of_each_kind_share_headers() {
         ".source(\"more.cuh\").source(\"gold.cpp\").source(\"plain.h\")",
     );
     user.file("shared.h", shared)
-        .file("more.cuh", "#include \"shared.h\"\n#define BLOCK 2\nvoid b() { fill<<<1, 1>>>((char *)0); fill<<<1, 1>>>((int *)0); }\nstatic int helper() { return 2; }\nint main() { return helper(); }")
+        .file("more.cuh", "#include \"shared.h\"\n#define BLOCK 2\nvoid b() { fill<<<1, 1>>>((char *)0); fill<<<1, 1>>>((int *)0); }\nstatic int helper() { return 2; }\nint second() { return helper(); }")
         // Under nvcc's front end, this `min` would be a second definition.
         .file("gold.cpp", "#include \"shared.h\"\nint level = 4;\ninline int min(int a, int b) { return a < b ? a : b; }\nint gold(Point p) { return min(p.x, level); }")
         .file("plain.h", "\u{feff}// As Windows saves it.\r\n#define PLAIN \\\r\n  3\r\nstruct Plain { int x; };");
@@ -153,6 +153,5 @@ fn sources_of_each_kind_share_headers() {
         ("BLOCK", &["k.cu and more.cuh disagree"]),
         ("helper()", &["k.cu and more.cuh disagree"]),
         ("each()", &["each define their own"]),
-        ("c_main()", &["a `Build` and a library of its own"]),
     ]);
 }

@@ -27,7 +27,9 @@ struct Class {
 fn class(rng: &mut Rng, earlier: &[Class]) -> Class {
     let (mut base, mut body) = (String::new(), "int n;".to_owned());
     let (mut has_pointer, mut is_usable) = (false, true);
-    for (field, is_pointer) in [("int *p;", true), ("float x = 0.5f;", false), ("virtual void f() {}", true)] {
+    for (field, is_pointer) in
+        [("int *p;", true), ("float x = 0.5f;", false), ("virtual void f() {}", true)]
+    {
         if rng.usize(..5) == 0 {
             body += field;
             has_pointer |= is_pointer;
@@ -58,7 +60,8 @@ fn class(rng: &mut Rng, earlier: &[Class]) -> Class {
         is_usable &= number != 0 || definition != "= delete;";
         body += &format!("{head} {definition}");
     }
-    let code = format!("struct @ {base} {{ {body} }};\n").replace('@', &format!("C{}", earlier.len()));
+    let code =
+        format!("struct @ {base} {{ {body} }};\n").replace('@', &format!("C{}", earlier.len()));
     Class { code, has_pointer, is_usable }
 }
 
@@ -85,15 +88,24 @@ fn a_class_is_a_value_and_has_a_default_by_the_rule() {
         }
         let code: String = classes.iter().map(|class| &*class.code).collect();
         let mut user = Crate::with_source("special_members", &code);
-        let left_out = Declarations::new(user.source(".flag(\"-w\")").declarations().trim_end_matches("()")).left_out;
-        let kept: Vec<usize> = (0..COUNT).filter(|n| !left_out.contains(&format!("C{n}"))).collect();
+        let left_out =
+            Declarations::new(user.source(".flag(\"-w\")").declarations().trim_end_matches("()"))
+                .left_out;
+        let kept: Vec<usize> =
+            (0..COUNT).filter(|n| !left_out.contains(&format!("C{n}"))).collect();
         assert!(kept.len() * 10 > COUNT * 9, "seed {seed}: {left_out:?}");
 
-        let calls: String = kept.iter().map(|&n| format!("judge<C{n}>({n}, {});", classes[n].has_pointer)).collect();
+        let calls: String = kept
+            .iter()
+            .map(|&n| format!("judge<C{n}>({n}, {});", classes[n].has_pointer))
+            .collect();
         user.file("judge.cpp", &format!("{JUDGE}\nint main() {{ {calls} }}"));
         let expected = user.shell("g++ -w -std=c++17 judge.cpp -o judge && ./judge");
-        let print = |n: &usize| format!("println!(\"C{n} {{}} {{}}\", Is::<C{n}>::COPY, Is::<C{n}>::DEFAULT);\n");
-        let actual = user.prints(&format!("{PROBE}{}", kept.iter().map(print).collect::<String>())).run();
+        let print = |n: &usize| {
+            format!("println!(\"C{n} {{}} {{}}\", Is::<C{n}>::COPY, Is::<C{n}>::DEFAULT);\n")
+        };
+        let actual =
+            user.prints(&format!("{PROBE}{}", kept.iter().map(print).collect::<String>())).run();
         assert!(actual.lines().count() > kept.len());
         for ((cpp, rust), &n) in expected.lines().zip(actual.lines()).zip(&kept) {
             assert_eq!(cpp, rust, "seed {seed}: {}", classes[n].code);

@@ -73,7 +73,7 @@ fn what_would_differ_from_cpp_does_not_compile() {
         struct Id { int n; Id(int n) : n(n) {} };
         struct Opt { Id id; float rate = 0.5f; };
         struct Owner { int n; ~Owner() {} };
-        struct Base { virtual int kind() { return 1; } };
+        struct Base { long id; virtual int kind() { return 1; } };
         struct Derived : Base { int kind() { return 2; } };
         Derived derived() { return {}; }
         struct Marked { bool is_copy = false; Marked() {} __host__ __device__ Marked(const Marked &) : is_copy(true) {} };

@@ -4,7 +4,7 @@ use clang_sys::*;
 
 use crate::model::fingerprint;
 use crate::read::callables::functions::{has_specifier, is_device_only};
-use crate::read::clang::{Cursor, Number};
+use crate::read::clang::{Cursor, Number, Ty};
 use crate::read::text::lexer::{Lexer, Token};
 use crate::read::types::{self, spellings};
 use crate::read::values::variables::is_on_device;
@@ -144,21 +144,36 @@ fn is_own_variable(part: Cursor, declaration: Cursor) -> bool {
 
 /// Tells a declaration from the others that its name could mean.
 fn identity(cursor: Cursor) -> String {
-    let name =
-        if cursor.is_in_system_header() { cursor.name() } else { spellings::qualified(cursor) };
+    let name = match cursor {
+        _ if cursor.is_unnamed() => String::new(),
+        _ if cursor.is_in_system_header() => cursor.name(),
+        _ => spellings::qualified(cursor),
+    };
     let ty = cursor.ty().canonical();
     neutral(&match cursor.kind() {
         CXCursor_EnumConstantDecl => format!("{} {}", cursor.name(), cursor.signed_value()),
         CXCursor_FieldDecl => {
-            format!("{} {:?} {:?}", ty.spelling(), cursor.bit_offset(), cursor.bit_width())
+            format!("{} {:?} {:?}", describe(ty), cursor.bit_offset(), cursor.bit_width())
         }
         _ if is_code(cursor) => {
             // A default argument is the file's own, even if the function is not.
             let defaults = cursor.parameters().into_iter().map(code).collect::<String>();
             format!("{} {name}({}) {defaults}", ty.result().spelling(), spellings::overload(ty))
         }
-        _ => format!("{} {name} {:?}", ty.spelling(), ty.size()),
+        _ => format!("{} {name} {:?}", describe(ty), ty.size()),
     })
+}
+
+/// C does not nest one struct's name in another's, and spells an unnamed one otherwise.
+fn describe(ty: Ty) -> String {
+    let leaf = types::leaf(ty);
+    match leaf.declaration() {
+        Some(tag) if tag.is_unnamed() => format!("{:?}", ty.size()),
+        Some(tag) if tag.template().is_none() => {
+            ty.spelling().replace(&spellings::unqualified(leaf), &spellings::qualified(tag))
+        }
+        _ => ty.spelling(),
+    }
 }
 
 /// A function's body or a variable's initialiser, with its macros expanded.

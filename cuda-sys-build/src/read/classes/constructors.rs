@@ -9,6 +9,23 @@ use crate::read::clang::Cursor;
 use crate::read::questions::Query;
 use crate::read::reader::{Outcome, Reader};
 
+/// An older libclang calls a record plain data even if it, or a part of it, has `T() = delete`.
+fn deletes_a_constructor(record: Cursor) -> bool {
+    written(record).into_iter().any(|member| match member.kind() {
+        CXCursor_Constructor => {
+            member.is_default_constructor() && member.availability() == CXAvailability_NotAvailable
+        }
+        CXCursor_FieldDecl | CXCursor_CXXBaseSpecifier => {
+            let mut ty = member.ty().canonical();
+            while ty.kind() == CXType_ConstantArray {
+                ty = ty.element();
+            }
+            ty.kind() == CXType_Record && ty.declaration().is_some_and(deletes_a_constructor)
+        }
+        _ => false,
+    })
+}
+
 impl<'u> Reader<'u> {
     pub fn constructor(&mut self, cursor: Cursor<'u>, record: &Record) {
         let tag = &record.tag;
@@ -28,7 +45,9 @@ impl<'u> Reader<'u> {
                 && member.is_default_constructor()
                 && is_device_only(member)
         };
-        if self.has_trait(cursor, tag, "__is_trivially_constructible") {
+        if !deletes_a_constructor(cursor)
+            && self.has_trait(cursor, tag, "__is_trivially_constructible")
+        {
             return Ok(Construction::Trivial);
         }
         if written(cursor).into_iter().any(is_for_device) {

@@ -108,15 +108,13 @@ impl<'u> Reader<'u> {
 
     /// Asks what `definition` and `constructor` will ask once the record is complete. That saves a parse.
     fn ask_ahead(&mut self, cursor: Cursor<'u>, tag: &Tag) {
-        for name in [
-            "__has_trivial_destructor",
-            "__is_trivially_copyable",
-            "__is_trivially_constructible",
-            "__is_constructible",
-        ] {
+        for name in
+            ["__has_trivial_destructor", "__is_trivially_constructible", "__is_constructible"]
+        {
             self.has_trait(cursor, tag, name);
         }
         self.copying(cursor, tag, true);
+        self.is_trivially_copyable(cursor, tag, Copying::Code);
     }
 
     /// Whether a type trait such as `__is_trivially_copyable`, which all plain data has, holds.
@@ -124,6 +122,16 @@ impl<'u> Reader<'u> {
         self.request.is_c
             || cursor.ty().canonical().is_pod()
             || !tag.is_anonymous() && self.oracle.holds(format!("{name}({})", tag.spelling()))
+    }
+
+    /// Unlike g++, an older libclang denies this of a struct whose const member forbids assignment.
+    fn is_trivially_copyable(&mut self, cursor: Cursor<'u>, tag: &Tag, copying: Copying) -> bool {
+        if self.has_trait(cursor, tag, "__is_trivially_copyable") {
+            return true;
+        }
+        let cannot_be_assigned = !tag.is_anonymous()
+            && self.oracle.holds(format!("!__is_assignable({0} &, {0})", tag.spelling()));
+        cannot_be_assigned && copying == Copying::Bytes && !has_copy_code(cursor)
     }
 
     fn definition(
@@ -147,7 +155,7 @@ impl<'u> Reader<'u> {
             // What a library's destructor frees is the library's business.
             is_sealed: has_destructor && cursor.is_in_system_header(),
             has_hidden_data: false,
-            is_copyable: self.has_trait(cursor, tag, "__is_trivially_copyable"),
+            is_copyable: self.is_trivially_copyable(cursor, tag, copying),
             has_destructor,
             copying,
             has_copy_code: has_copy_code(cursor),

@@ -100,10 +100,11 @@ fn entry(decl: &Decl, function: &Function, mut parameters: Vec<String>, value: &
             ("void".to_owned(), format!("CUDA_SYS_NEW_(cuda_sys_out) {ty}({value})"))
         }
         Returning::Boxed => {
-            let own = format!("CUDA_SYS_NEW_(::cuda_sys::_Allocate<{ty}>(0)) {ty}({value})");
+            let own =
+                format!("CUDA_SYS_NEW_(::cuda_sys::_OwnNew<{ty}>::_Allocate()) {ty}({value})");
             (
                 format!("{ty} *"),
-                format!("return ::cuda_sys::_HasNew<{ty}>(0) ? {own} : ::new {ty}({value})"),
+                format!("return ::cuda_sys::_OwnNew<{ty}>::_Exists ? {own} : ::new {ty}({value})"),
             )
         }
     };

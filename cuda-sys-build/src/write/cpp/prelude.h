@@ -56,11 +56,17 @@ template <class _CsT> void *_Address(_CsT &__variable) { return (void *)&(const 
 // A pointer to a method of this function type.
 template <class _CsClass, class _CsFunction> using _Member = _CsFunction _CsClass::*;
 
-// A class's own `new` and `delete` are used, unless it forbids them, as a scope guard may.
-template <class _CsT> constexpr auto _HasNew(int) -> decltype((void)_CsT::operator new(sizeof(_CsT)), true) { return true; }
-template <class _CsT> constexpr bool _HasNew(long) { return false; }
-template <class _CsT> auto _Allocate(int) -> decltype(_CsT::operator new(sizeof(_CsT))) { return _CsT::operator new(sizeof(_CsT)); }
-template <class _CsT> void *_Allocate(long) { return 0; }
+// A class's own `new` and `delete` are used, unless it forbids them, as a scope guard may. Before
+// C++17, that cannot be asked of a class that cannot be moved.
+template <class _CsT, class = decltype(_CsT::operator new(0))> char _DeclaresNew(int);
+template <class _CsT, class = decltype(new _CsT(_Some<_CsT>()))> char _AllowsNew(int);
+template <class _CsT, class = decltype(_CsT(_Some<_CsT>()))> char _CanBeAsked(int);
+template <class _CsT> int _DeclaresNew(long);
+template <class _CsT> int _AllowsNew(long);
+template <class _CsT> int _CanBeAsked(long);
+template <class _CsT, bool = sizeof(_DeclaresNew<_CsT>(0)) == 1 && (sizeof(_AllowsNew<_CsT>(0)) == 1 || sizeof(_CanBeAsked<_CsT>(0)) != 1)>
+struct _OwnNew { static const bool _Exists = true; static void *_Allocate() { return _CsT::operator new(sizeof(_CsT)); } };
+template <class _CsT> struct _OwnNew<_CsT, false> { static const bool _Exists = false; static void *_Allocate() { return 0; } };
 template <class _CsT> auto _Delete(_CsT *__object, int) -> decltype(delete __object) { delete __object; }
 template <class _CsT> void _Delete(_CsT *__object, long) { ::delete __object; }
 
@@ -84,7 +90,7 @@ struct _At { void *_Address; };
 } // namespace cuda_sys
 
 inline void *operator new(::cuda_sys::_Size, ::cuda_sys::_At __at) noexcept { return __at._Address; }
-#define CUDA_SYS_NEW_(address) ::new (::cuda_sys::_At{address})
+#define CUDA_SYS_NEW_(...) ::new (::cuda_sys::_At{__VA_ARGS__})
 
 #ifdef __cpp_aligned_new
 #define CUDA_SYS_CAN_NEW_(...) static_assert(true, "")
