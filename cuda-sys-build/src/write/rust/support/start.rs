@@ -1,4 +1,4 @@
-// This runs before `main`. As in C, each file is then part of the program even if nothing calls it.
+// This runs before `main`, and makes each file part of the program even if nothing calls it.
 #[used]
 #[unsafe(link_section = ".init_array")]
 static __START: extern "C" fn() = __run_start;
