@@ -101,7 +101,8 @@ pub fn check_split_variables(library: &str, files: &[FileSymbols]) -> Result<()>
 }
 
 /// Other code could reach either of two libraries' symbols by their old name. This is C++ that takes
-/// each such name, and that does not link if anything uses it. The linker's message then says why.
+/// each such name, and that does not link if anything uses it: it points to an undefined symbol,
+/// whose name is the sentence that the linker's message should show.
 pub fn ambiguous_names(library: &str, aliased: &[&Symbol]) -> String {
     /// Each name's first library, until the name has been taken.
     static FIRST: Mutex<BTreeMap<String, Option<String>>> = Mutex::new(BTreeMap::new());

@@ -18,6 +18,8 @@ pub struct Decl {
     pub name: String,
     /// For a function, a method or a template of them.
     pub overload: Option<Overload>,
+    /// Whether C++ could choose an overload that is no declaration of the user's.
+    pub has_hidden_overload: bool,
     pub place: Place,
     pub docs: Docs,
     pub role: Role,
@@ -249,6 +251,7 @@ impl Decl {
             id,
             name,
             overload: None,
+            has_hidden_overload: false,
             place: Place::default(),
             docs: Docs::default(),
             role: Role::Supporting,

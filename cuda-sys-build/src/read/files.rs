@@ -93,7 +93,8 @@ impl<'u> Files<'u> {
         self.facts.entry(location.file).or_insert_with(|| {
             let path = PathBuf::from(location.file.map(File::name).unwrap_or_default());
             let real_path = path.canonicalize().unwrap_or_default();
-            let shown = path.strip_prefix(&self.crate_folder).unwrap_or(&path);
+            let shown = if path.iter().any(|part| part == "..") { &real_path } else { &path };
+            let shown = shown.strip_prefix(&self.crate_folder).unwrap_or(shown);
             Facts {
                 origin: origin(self.request, &path, &real_path),
                 name: shown.components().collect::<PathBuf>().display().to_string(),

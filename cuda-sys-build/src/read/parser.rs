@@ -23,6 +23,14 @@ const CUDA: &str = r#"#include <cuda_runtime.h>
 #define __noinline__
 "#;
 
+/// The C library's `assert` expands in one way for C and in another for C++, and names its file.
+const ASSERT: &str = "#include_next <assert.h>
+#ifndef NDEBUG
+#undef assert
+#define assert(...) ((void)(__VA_ARGS__))
+#endif
+";
+
 /// Each round follows pointers to one more level of template instances. Real code needs a few,
 /// but `template <int N> struct List { List<N + 1> *next; }` has no end.
 const ROUNDS_OF_INSTANCES: usize = 24;
@@ -110,7 +118,11 @@ impl Parser {
         let in_headers = reading.decls.iter_mut().filter(|decl| decl.place.is_in_header());
         let unread: Vec<&mut Body> = in_headers.filter_map(Decl::body_mut).collect();
         if request.has_siblings && !unread.is_empty() {
-            let unit = self.parse(text, &self.args, request, Purpose::Bodies)?;
+            let folder = request.scratch.join("bodies");
+            system::create_folder(&folder)?;
+            system::write(&folder.join("assert.h"), ASSERT)?;
+            let args = [&[format!("-I{}", folder.display())], &self.args[..]].concat();
+            let unit = self.parse(text, &args, request, Purpose::Bodies)?;
             let mut bodies =
                 Bodies::new(&unit, Files::new(&unit, request), &self.args, request.is_relocatable);
             unread.into_iter().for_each(|body| bodies.sum_up(body));

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use clang_sys::*;
 
+use super::callables::hidden_overloads;
 use super::clang::{Cursor, Diagnostic, TranslationUnit};
 use super::classes::class_templates::Pattern;
 use super::classes::methods::RequestedClass;
@@ -73,8 +74,9 @@ impl<'u> Reader<'u> {
         request: &'u Request<'u>,
         pass: &'u Pass<'u>,
     ) -> Reading {
-        let (expansions, mut top_level): (Vec<Cursor>, Vec<Cursor>) =
+        let (expansions, everything): (Vec<Cursor>, Vec<Cursor>) =
             unit.root().children().into_iter().partition(|it| it.kind() == CXCursor_MacroExpansion);
+        let mut top_level = everything.clone();
         top_level.retain(|cursor| request.scope.is_library() || !cursor.is_in_system_header());
         let errors = unit.errors();
         let mut reader = Self {
@@ -104,6 +106,9 @@ impl<'u> Reader<'u> {
             reader.record(pointee.ty, &pointee.tag);
         }
         let is_editable = !request.scope.is_library() && !pass.is_only_for_questions;
+        if is_editable && !request.is_c {
+            hidden_overloads::mark(&mut reader.reading.decls, &everything);
+        }
         let skeleton = Skeleton::new(unit, if is_editable { &top_level } else { &[] });
         let questions = reader.oracle.into_questions(&reader.reading.macros);
         Reading { questions, skeleton, ..reader.reading }

@@ -107,7 +107,7 @@ impl Group<'_> {
         let other = others.find(|other| !agree(&chosen.decl, &other.decl))?;
         let (here, there) = (&chosen.decl.place, &other.decl.place);
         let detail = match here.is_same(there) {
-            true => "they include it with different macros".to_owned(),
+            true => "they include it with different macros or flags".to_owned(),
             false => format!("one has it at {here}, the other at {there}"),
         };
         Some(Reason::new(

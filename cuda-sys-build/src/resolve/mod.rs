@@ -67,6 +67,7 @@ pub fn file(decls: &mut Vec<Decl>, style: Style) {
 pub fn library(files: Vec<FileDecls>, runtime_names: &HashSet<String>) -> Library {
     let mut decls = merge::merge(files);
     programs::drop_mangled_prototypes(&mut decls);
+    programs::leave_out_hidden_members(&mut decls);
     programs::let_macros_hide(&mut decls);
     programs::add_runner(&mut decls);
     needs::leave_out_dependants(&mut decls);

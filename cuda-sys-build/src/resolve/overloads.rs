@@ -20,8 +20,8 @@ pub fn claim_typed_names(decls: &mut Vec<Decl>, runtime: &HashSet<String>) -> Ve
     let (mut sets, mut lost_names) = (Vec::new(), HashSet::new());
     for members in namesakes(decls) {
         let is_runtimes = runtime.contains(&decls[members[0]].name);
-        if members.len() == 1 && !is_runtimes || members.iter().all(|&at| is_for_device(&decls[at]))
-        {
+        let is_alone = members.len() == 1 && !is_runtimes && !decls[members[0]].has_hidden_overload;
+        if is_alone || members.iter().all(|&at| is_for_device(&decls[at])) {
             continue;
         }
         let keeper = if is_runtimes { None } else { keeper(decls, &members) };
@@ -107,7 +107,9 @@ fn keeper(decls: &[Decl], members: &[usize]) -> Option<usize> {
     if rivals.iter().any(|&at| is_kernel(at)) {
         rivals.retain(|&at| !is_idle_template(at));
     }
-    if let [only] = rivals[..] {
+    if let [only] = rivals[..]
+        && !decls[only].has_hidden_overload
+    {
         return Some(only);
     }
     rivals.into_iter().find(|&at| decls[at].has_c_linkage())

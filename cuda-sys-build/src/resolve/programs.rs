@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use crate::model::{Claim, Decl, Entity, Id, Kind, Rank, Reason, Role, UnitId};
+use crate::model::{Claim, Decl, Entity, Id, Kind, Rank, Reason, Role, UnitId, Value};
 
 pub fn add_runner(decls: &mut Vec<Decl>) {
     let Some(main) = decls.iter().find(|decl| decl.is_main() && decl.role == Role::Listed) else {
@@ -31,6 +31,28 @@ pub fn drop_mangled_prototypes(decls: &mut Vec<Decl>) {
         let is_prototype = !decl.is_definition && is_c(decl) == Some(false);
         !is_prototype || needed.contains(&decl.id) || !defined.contains(&identity(decl))
     });
+}
+
+/// A macro also replaces the name of a method or an enumerator, which it cannot do in Rust.
+pub fn leave_out_hidden_members(decls: &mut [Decl]) {
+    let mut macros: HashMap<(UnitId, String), Kind> = HashMap::new();
+    for decl in decls.iter().filter(|decl| decl.hides_its_name) {
+        macros.insert((decl.unit, decl.name.clone()), decl.kind.clone());
+    }
+    for decl in decls {
+        let find = |name: &String| macros.get(&(decl.unit, name.clone()));
+        match &mut decl.kind {
+            Kind::Method(method) if find(&method.name).is_some() => {
+                let cause = format!("C++ replaces its name with the macro `{}`", method.name);
+                decl.leave_out(Reason::new(cause, "write what the macro stands for"));
+            }
+            Kind::Enum(facts) => facts.values.retain(|value| match find(&value.name) {
+                Some(Kind::Constant(constant)) => constant.value == Value::Integer(value.value),
+                other => other.is_none(),
+            }),
+            _ => {}
+        }
+    }
 }
 
 /// After `#define solve fast`, C means the macro by `solve`, even if a function has that name. In a

@@ -182,3 +182,39 @@ fn c_and_cpp_share_a_function_unless_it_means_something_else() {
     ]);
     user.leaves_out(&[("float_root", &["its body"]), ("letter", &["its body"])]);
 }
+
+#[test]
+fn a_constant_with_state_is_each_files_own() {
+    let header = "#include <cmath>\n#include <cstdlib>
+        int fresh();
+        struct Memo { mutable int hits; };
+        static int *const cell = new int;
+        static const int id = fresh();
+        static const Memo memo = {0};
+        static const double root = std::sqrt(4.0);
+        static int by_new() { return ++*cell; }
+        static int by_call() { return id; }
+        static int by_mutable() { return ++memo.hits; }
+        static int by_maths() { return root; }";
+    let mut user =
+        Crate::with_source("constants", "#include \"k.h\"\nint fresh() { return rand(); }");
+    user.file("k.h", header).file("other.cu", "#include \"k.h\"");
+    user.source(r#".source("other.cu").flag("-w")"#).holds(&["by_maths() == 2"]);
+    user.leaves_out(&[
+        ("by_new", &["`cell`"]),
+        ("by_call", &["`id`"]),
+        ("by_mutable", &["`memo`"]),
+    ]);
+}
+
+#[test]
+fn assert_is_the_same_in_c_and_cpp_but_the_sign_of_char_is_not() {
+    let header =
+        "#include <assert.h>\nstatic inline int widen(char c) { assert(c != 0); return c; }";
+    let mut user = Crate::with_source("asserting", "#include \"k.h\"");
+    user.file("k.h", header).file("a.c", "#include \"k.h\"").file("b.cpp", "#include \"k.h\"");
+    user.source(r#".source("a.c").source("b.cpp")"#).holds(&["widen(1) == 1"]);
+    user.file("k.h", "static inline int minus() { return (char)-1; }");
+    user.source(r#".source_with("b.cpp", ["-Xcompiler=-funsigned-char"])"#);
+    user.leaves_out(&[("minus", &["disagree"])]);
+}

@@ -71,3 +71,54 @@ fn nesting_beyond_libclangs_limit_is_an_error() {
     user.refuses(&["k.cu:1", "256", "-fbracket-depth"]);
     user.env("BINDGEN_EXTRA_CLANG_ARGS", "-fbracket-depth=1024").holds(&["later() == 2"]);
 }
+
+#[test]
+fn an_overload_that_rust_does_not_get_counts_too() {
+    let source = "#include <algorithm>\n#include <cstdlib>
+        namespace lib { inline int digits(double) { return 15; } }
+        using lib::digits;
+        int digits(float) { return 6; }
+        using namespace std;
+        int gcd_of(long) { return 1; }
+        int clamp(float, float, float) { return 2; }
+        int labs(short) { return 3; }
+        int llabs(int) { return 4; }
+        int atoi(float, float) { return 5; }";
+    let mut user = Crate::new("hidden_overloads");
+    user.file("k.cpp", source).calls(r#".source("k.cpp").flag("-std=c++17")"#);
+    user.holds(&["(digits_float(0.1), gcd_of(0), labs_short(0), llabs(0), atoi(0.0, 0.0)) == (6, 1, 3, 4, 5)"]);
+    user.leaves_out(&[
+        ("digits(0.1)", &["overloaded", "`digits_float`"]),
+        ("clamp(0.1, 0.2, 0.3)", &["overloaded"]),
+        ("labs(-1)", &["`labs_short`"]),
+    ]);
+}
+
+#[test]
+fn a_macro_hides_members_and_can_be_used_by_pasting() {
+    let source = "struct Pen { int width() const { return 1; } int thick() const { return 2; } };
+        enum Mode { Slow, Fast, Same };
+        #define width thick
+        #define Fast 7
+        #define Same 2
+        #define JOIN(a, b) a##b
+        #define LEVEL 1
+        int early() { return JOIN(LE, VEL); }
+        #undef LEVEL
+        #define LEVEL 2";
+    let mut user = Crate::with_source("hidden_members", source);
+    user.source(r#".methods("Pen").flag("-w")"#);
+    user.holds(&["(Pen::default().thick(), Fast, Mode::Same.0) == (2, 7, 2)"]);
+    user.leaves_out(&[
+        ("Pen::default().width()", &["the macro `width`"]),
+        ("LEVEL", &["defined anew"]),
+    ]);
+    assert!(user.prints("Mode::Fast").cargo("check").stderr.contains("named `Fast`"));
+}
+
+#[test]
+fn a_standard_before_cpp11_is_refused_with_the_remedy() {
+    let mut user = Crate::new("cpp98");
+    user.file("k.cpp", "int one() { return 1; }").calls(r#".source("k.cpp").flag("-std=c++03")"#);
+    user.refuses(&["-std=c++11"]);
+}

@@ -77,6 +77,18 @@ fn lines_come_in_the_programs_order_and_none_is_lost() {
 }
 
 #[test]
+fn a_destructor_can_exit_while_the_program_exits() {
+    let source = r#"#include <cstdio>
+        #include <cstdlib>
+        struct Last { ~Last() { printf("failed"); exit(4); } } last;
+        int main(int count, char **) { if (count > 1) exit(3); }"#;
+    let user = Crate::with_source("exits", source);
+    let twins = Twins::build(user, r#".source("k.cu")"#, &[&["k.cu"]]);
+    assert_eq!(twins.run_with(&[]).status.code(), Some(4));
+    assert_eq!(twins.run_with(&["exit".as_ref()]).status.code(), Some(4));
+}
+
+#[test]
 fn a_program_can_have_full_buffering_back() {
     let source = "#include <cstdio>\n#include <unistd.h>
         int main() { static char room[4096]; setvbuf(stdout, room, _IOFBF, sizeof room); puts(\"2\"); return write(1, \"1\\n\", 2) - 2; }";

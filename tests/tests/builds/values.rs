@@ -108,3 +108,25 @@ fn what_would_differ_from_cpp_does_not_compile() {
     ]);
     user.leaves_out(&[("{ let base = derived()._base; }", &["cannot move"])]);
 }
+
+#[test]
+fn a_virtual_base_and_an_aligned_new_are_heeded() {
+    let source = "#include <cstdlib>\n#include <new>
+        struct Empty {};
+        struct Shared : virtual Empty { int n; };
+        Shared shared() { return Shared(); }
+        int asked;
+        struct alignas(256) Wide {
+            static void *operator new(size_t bytes) { return malloc(bytes); }
+            static void *operator new(size_t bytes, std::align_val_t to) { return aligned_alloc(asked = (int)to, bytes); }
+            static void operator delete(void *room, std::align_val_t) { free(room); }
+            ~Wide() {}
+        };
+        Wide wide() { return Wide(); }";
+    let mut user = Crate::with_source("aligned_new", source);
+    user.source(r#".flag("-std=c++17")"#);
+    user.holds(&[
+        "!shared().this().is_null()",
+        "wide().this() as usize % 256 == 0 && *asked() == 256",
+    ]);
+}

@@ -1,4 +1,8 @@
 //! Runs nvcc on one file and its checks, unless the object is the result of that already.
+//!
+//! After an edit that changes only bodies, the checks will be those of the last build. `recall`
+//! gives them, so that nvcc can start while libclang still reads. `take_in` keeps what came of that
+//! run, and `compile` uses it if the checks do turn out the same.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -35,6 +39,7 @@ pub struct Compilation {
     messages: Vec<Message>,
 }
 
+/// A run of nvcc that has failed, and that need not be made again with the same checks.
 pub struct Failed {
     checks: String,
     messages: Vec<Message>,
@@ -48,6 +53,7 @@ struct LastBuild {
     skeleton: Skeleton,
 }
 
+/// The last build, and those of its files that have changed since.
 pub struct Edit {
     before: LastBuild,
     files: Vec<PathBuf>,

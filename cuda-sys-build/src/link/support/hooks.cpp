@@ -12,8 +12,12 @@ static void (*exit_from_rust)(int) = exit;
 // The generated Rust calls this before `main`.
 void cuda_sys_start(void (*rusts_exit)(int)) { exit_from_rust = rusts_exit; }
 
-// Rust's `exit` writes what `print!` has left in its buffer, and then calls C's.
-void cuda_sys_exit(int status) { exit_from_rust(status); }
+// Rust's `exit` writes what `print!` has left in its buffer, and then calls C's. It returns if a
+// destructor calls `exit` again, as one does whose `cudaFree` fails a check.
+void cuda_sys_exit(int status) {
+    exit_from_rust(status);
+    exit(status);
+}
 
 // A kernel's host function starts with this call, and silently returns if it fails. The size of
 // the grid and the rest are there only if `<<<>>>` has just put them there.

@@ -100,7 +100,8 @@ impl<'u> Bodies<'u> {
             body.own_variable = body.own_variable.take().or(summary.own_variable);
         }
         let surroundings = last_hidden.map(|position| self.all_before(&position));
-        body.fingerprint = Some(fingerprint((parts, surroundings)));
+        let is_char_unsigned = self.args.iter().any(|arg| arg == "-funsigned-char");
+        body.fingerprint = Some(fingerprint((parts, surroundings, is_char_unsigned)));
     }
 
     fn summary(&mut self, cursor: Cursor<'u>) -> Summary<'u> {

@@ -9,20 +9,15 @@ use crate::read::text::lexer::{Lexer, Token};
 use crate::read::types::{self, spellings};
 use crate::read::values::variables::is_on_device;
 
-/// What libclang prints for C, or for C++, and a spelling for both.
-const SPELLINGS: [(&str, &str); 11] = [
-    ("_Bool", "bool"),
-    ("true", "1"),
-    ("false", "0"),
-    ("((void *)0)", "__null"),
-    ("(void)", "()"),
-    ("struct ", ""),
-    ("union ", ""),
-    ("enum ", ""),
-    ("__restrict", ""),
-    ("restrict", ""),
-    ("register ", ""),
+/// Phrases and words that libclang prints for C, or for C++, and a spelling for both.
+const PHRASES: [(&str, &str); 2] = [("((void *)0)", "__null"), ("(void)", "()")];
+const WORDS: [(&str, Token); 3] = [
+    ("_Bool", Token::Word("bool")),
+    ("true", Token::Literal(b"1")),
+    ("false", Token::Literal(b"0")),
 ];
+const MEANINGLESS_WORDS: [&str; 6] =
+    ["struct", "union", "enum", "__restrict", "restrict", "register"];
 
 #[derive(Clone, Default)]
 pub struct Summary<'u> {
@@ -134,12 +129,36 @@ fn is_library_template_of_classes(function: Cursor) -> bool {
 fn is_own_variable(part: Cursor, declaration: Cursor) -> bool {
     let is_static_local =
         part.storage_class() == CX_SC_Static && declaration.linkage() != CXLinkage_External;
-    // The host can write to a `const` device variable, but no program is written that way.
     part.kind() == CXCursor_VarDecl
         && (is_static_local
             || part.linkage() != CXLinkage_NoLinkage && declaration.kind() == CXCursor_VarDecl)
-        && !types::is_const(part.ty())
+        && !is_same_in_each_file(part)
         && !has_specifier(part, "shared")
+}
+
+/// Whether a variable never changes, and starts with a value that its text alone decides. The host
+/// can write to a `const` device variable, but no program is written that way.
+fn is_same_in_each_file(variable: Cursor) -> bool {
+    let class = types::leaf(variable.ty());
+    let can_change =
+        !types::is_const(variable.ty()) || class.fields().into_iter().any(Cursor::is_mutable);
+    let is_known = variable.evaluate().is_some() || variable.printed().contains("constexpr ");
+    !can_change && (is_known || !variable.descendants().into_iter().any(may_give_another_value))
+}
+
+/// That is so for `new` and for any call, except for the system's maths and constructors.
+fn may_give_another_value(part: Cursor) -> bool {
+    let is_pure = |function: Cursor| {
+        let result = part.ty().canonical().kind();
+        function.kind() == CXCursor_Constructor && function.is_defaulted()
+            || function.is_in_system_header()
+                && [CXType_Float, CXType_Double, CXType_Record].contains(&result)
+    };
+    match part.kind() {
+        CXCursor_CXXNewExpr => true,
+        CXCursor_CallExpr => !part.referenced().is_some_and(is_pure),
+        _ => false,
+    }
 }
 
 /// Tells a declaration from the others that its name could mean.
@@ -187,15 +206,22 @@ fn code(cursor: Cursor) -> String {
         _ if is_code(cursor) => text.find('{'),
         _ => text.find(['=', '{']).or(text.find(&format!("{}(", cursor.name()))),
     };
+    // `#pragma unroll` changes no result, and is often there only for nvcc.
     let lines = text[start.unwrap_or(text.len())..].lines();
     neutral(&lines.filter(|line| !line.trim_start().starts_with("#pragma")).collect::<String>())
 }
 
 /// Without the differences between C's spellings and C++'s. Strings stay as they are.
 fn neutral(text: &str) -> String {
-    let plain = SPELLINGS.iter().fold(text.to_owned(), |text, (from, to)| text.replace(from, to));
+    let plain = PHRASES.iter().fold(text.to_owned(), |text, (from, to)| text.replace(from, to));
     let is_quoted = |token: &Token| matches!(token, Token::Literal([.., b'"' | b'\'']));
     let quoted: Vec<Token> = Lexer::new(text.as_bytes()).filter(is_quoted).collect();
-    let tokens: Vec<Token> = Lexer::new(plain.as_bytes()).collect();
+    let tokens: Vec<Token> = Lexer::new(plain.as_bytes()).filter_map(neutral_token).collect();
     fingerprint((tokens, quoted)).to_string()
+}
+
+fn neutral_token(token: Token) -> Option<Token> {
+    let Token::Word(word) = token else { return Some(token) };
+    let other = WORDS.iter().find(|(from, _)| *from == word).map(|(_, to)| *to);
+    (!MEANINGLESS_WORDS.contains(&word)).then_some(other.unwrap_or(token))
 }

@@ -2,6 +2,7 @@
 
 pub mod function_templates;
 pub mod functions;
+pub mod hidden_overloads;
 pub mod host_templates;
 pub mod kernel_templates;
 pub mod ports;

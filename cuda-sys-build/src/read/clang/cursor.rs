@@ -85,6 +85,7 @@ impl<'u> Cursor<'u> {
         is_copy_constructor: clang_CXXConstructor_isCopyConstructor -> bool;
         is_move_constructor: clang_CXXConstructor_isMoveConstructor -> bool;
         is_virtual: clang_CXXMethod_isVirtual -> bool;
+        is_virtual_base: clang_isVirtualBase -> bool;
         is_static: clang_CXXMethod_isStatic -> bool;
         is_const: clang_CXXMethod_isConst -> bool;
         is_abstract: clang_CXXRecord_isAbstract -> bool;

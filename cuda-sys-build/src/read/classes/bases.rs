@@ -17,6 +17,8 @@ impl<'u> Reader<'u> {
         let mut specifiers = written(cursor);
         specifiers.retain(|child| child.kind() == CXCursor_CXXBaseSpecifier);
         for (number, specifier) in specifiers.into_iter().enumerate() {
+            // The object then has a pointer by which it finds the base.
+            record.has_hidden_data |= specifier.is_virtual_base();
             let found = self.base_type(cursor, &record.tag, specifier).and_then(|raw| {
                 let ty = self.translate(raw, Use::Value, None).ok()?;
                 Some((self.outline(raw, &ty)?, tags::extent(raw)?, ty))

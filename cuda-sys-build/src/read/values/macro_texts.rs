@@ -61,6 +61,16 @@ pub fn parts<'a>(name: &'a str, all: &'a Replacements) -> Vec<&'a str> {
     found.split_off(1)
 }
 
+/// The same, unless `##` puts names together there. Those may be any macro's.
+pub fn possible_parts<'a>(name: &'a str, all: &'a Replacements) -> Vec<&'a str> {
+    let certain = parts(name, all);
+    let pastes = |part: &&str| all.get(*part).is_some_and(|text| text.iter().any(|it| it == "##"));
+    if pastes(&name) || certain.iter().any(pastes) {
+        return all.keys().map(String::as_str).collect();
+    }
+    certain
+}
+
 pub fn depends_on_time(tokens: &[String]) -> bool {
     tokens.iter().any(|token| token == "__DATE__" || token == "__TIME__")
 }

@@ -98,7 +98,7 @@ impl<'u> Reader<'u> {
             let name = expansion.name();
             if !uses.contains_key(&name) {
                 let position = self.files.path(expansion.location());
-                for part in macro_texts::parts(&name, all) {
+                for part in macro_texts::possible_parts(&name, all) {
                     uses.entry(part.to_owned()).or_insert(position.clone());
                 }
                 uses.insert(name, position);

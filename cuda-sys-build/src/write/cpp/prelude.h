@@ -14,7 +14,13 @@
 #define CUDA_SYS_QUOTE_(...) #__VA_ARGS__
 #define CUDA_SYS_TEXT_(...) CUDA_SYS_QUOTE_(__VA_ARGS__)
 
-#ifdef __cplusplus
+#if defined(__cplusplus) && __cplusplus < 201103L && !defined(_MSC_VER)
+#error "cuda-sys-build needs C++11 or later, so give this file -std=c++11"
+#elif defined(__cplusplus)
+#ifdef __cpp_aligned_new
+namespace std { enum class align_val_t : decltype(sizeof 0); }
+#endif
+
 namespace cuda_sys {
 
 typedef decltype(sizeof 0) _Size;
@@ -58,14 +64,20 @@ template <class _CsClass, class _CsFunction> using _Member = _CsFunction _CsClas
 
 // A class's own `new` and `delete` are used, unless it forbids them, as a scope guard may. Before
 // C++17, that cannot be asked of a class that cannot be moved.
-template <class _CsT, class = decltype(_CsT::operator new(0))> char _DeclaresNew(int);
+#ifdef __cpp_aligned_new
+// `new` first tries the form with an alignment, if the class needs more than the usual one.
+template <class _CsT, class = char[alignof(_CsT) > __STDCPP_DEFAULT_NEW_ALIGNMENT__ ? 1 : -1]>
+auto _New(int) -> decltype(_CsT::operator new(0, std::align_val_t())) { return _CsT::operator new(sizeof(_CsT), std::align_val_t(alignof(_CsT))); }
+#endif
+template <class _CsT> auto _New(long) -> decltype(_CsT::operator new(0)) { return _CsT::operator new(sizeof(_CsT)); }
+template <class _CsT, class = decltype(_New<_CsT>(0))> char _DeclaresNew(int);
 template <class _CsT, class = decltype(new _CsT(_Some<_CsT>()))> char _AllowsNew(int);
 template <class _CsT, class = decltype(_CsT(_Some<_CsT>()))> char _CanBeAsked(int);
 template <class _CsT> int _DeclaresNew(long);
 template <class _CsT> int _AllowsNew(long);
 template <class _CsT> int _CanBeAsked(long);
 template <class _CsT, bool = sizeof(_DeclaresNew<_CsT>(0)) == 1 && (sizeof(_AllowsNew<_CsT>(0)) == 1 || sizeof(_CanBeAsked<_CsT>(0)) != 1)>
-struct _OwnNew { static const bool _Exists = true; static void *_Allocate() { return _CsT::operator new(sizeof(_CsT)); } };
+struct _OwnNew { static const bool _Exists = true; static void *_Allocate() { return _New<_CsT>(0); } };
 template <class _CsT> struct _OwnNew<_CsT, false> { static const bool _Exists = false; static void *_Allocate() { return 0; } };
 template <class _CsT> auto _Delete(_CsT *__object, int) -> decltype(delete __object) { delete __object; }
 template <class _CsT> void _Delete(_CsT *__object, long) { ::delete __object; }

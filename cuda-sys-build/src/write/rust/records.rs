@@ -91,7 +91,9 @@ fn definition(cx: &Context, decl: &Decl, record: &Record, layout: &Layout, page:
     if !is_copy {
         cx.require_objects();
         let marker = "__objects::__Pinned";
-        page.line(&format!("__pinned: {}<{marker}>,", cx.path("core::mem::ManuallyDrop")));
+        // rustc shows this name to one who writes a struct literal.
+        let field = "__boxed_so_name_it_in_methods_and_call_new";
+        page.line(&format!("{field}: {}<{marker}>,", cx.path("core::mem::ManuallyDrop")));
     }
     page.close();
 }
