@@ -133,7 +133,8 @@ impl Parser {
     /// Without the system's headers, a parse is quick and still foresees most questions.
     fn foresee(&self, includes: &str, request: &Request) -> Result<Questions> {
         let args = self.without_system_folders();
-        let unit = self.parse(includes, &args, request, Purpose::Read)?;
+        let stand_ins = if request.is_c { "" } else { include_str!("stand_ins.h") };
+        let unit = self.parse(&format!("{stand_ins}{includes}"), &args, request, Purpose::Read)?;
         let pass = Pass { args: &args, may_instantiate: true, is_only_for_questions: true };
         Ok(Reader::read(&unit, request, &pass).questions)
     }
