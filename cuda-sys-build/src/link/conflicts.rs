@@ -110,7 +110,8 @@ pub fn ambiguous_names(library: &str, aliased: &[&Symbol]) -> String {
         (FIRST.lock().expect("nothing panics while holding it"), String::new());
     for Symbol { name, definition, .. } in aliased {
         let is_thread_local = matches!(definition, Definition::InSection { section, .. } if section.starts_with(".tbss") || section.starts_with(".tdata"));
-        if name.contains("cuda_sys_") || is_thread_local {
+        // `main` is Rust's own.
+        if name.contains("cuda_sys_") || name == "main" || is_thread_local {
             continue;
         }
         let owner = first.entry(name.clone()).or_insert(Some(library.to_owned()));
