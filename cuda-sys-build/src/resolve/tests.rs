@@ -78,7 +78,7 @@ fn what_files_disagree_on_is_left_out_with_all_that_needs_it() {
         let outer = record(2, record_facts("Out", 4, 4, vec![field("a", named("In"), 0, 4)]));
         vec![inner, outer, kernel(3, "k", vec![named("Out")]), integer_macro(4, "N", 1)]
     };
-    let cause = "0.cu and 1.cu disagree on it: they include it with different macros";
+    let cause = "0.cu and 1.cu disagree on it: they include it with different macros or flags";
     let needs = format!("it needs `In` (k.cu:1), and that is left out: {cause}");
     assert_eq!(
         causes(&resolved(Style::Cpp, [file(INT), file(FLOAT)])),
@@ -132,15 +132,14 @@ fn an_instance_is_generic_only_where_rust_gives_it_the_same_fields() {
 }
 
 #[test]
-fn of_two_instances_that_are_one_in_rust_the_shorter_name_is_generic() {
+fn of_two_instances_that_are_one_in_rust_neither_is_generic() {
     let [template, long_long] = fill(1, "long long", Scalar::integer(8, true).into());
     let [_, long] = fill(1, "long", LONG.into());
-    let (id, winner) = (template.id, long.id);
+    let id = template.id;
     let library = resolved(Style::Cpp, [vec![template, long_long, long]]);
     assert_eq!(names(&library), ["fill", "fill_long_long", "fill_long"]);
     let found = library.implementations[&id].iter().map(|it| (it.instance, it.arguments.clone()));
-    let of = |shape: Shape| (winner, vec![Argument::Type(shape.into())]);
-    assert_eq!(found.collect::<Vec<_>>(), [of(Shape::Scalar(LONG)), of(Shape::Size(LONG))]);
+    assert!(found.into_iter().all(|(_, arguments)| arguments != [Argument::Type(LONG.into())]));
 }
 
 #[test]

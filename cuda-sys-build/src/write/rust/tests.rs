@@ -48,7 +48,7 @@ pub struct ns_Range {
 unsafe extern "C" {
     /// **Deprecated in C++:** use \<clamp\>
     ///
-    /// A kernel, for `launch!`. Calling it launches nothing. From `k.cu:3`.
+    /// A kernel, for `launch!`. Calling it stops the program. From `k.cu:3`.
     pub fn clip(a: *mut c_void, b: ns_Range);
 }
 "#;
@@ -91,7 +91,7 @@ where
 }
 
 unsafe extern "C" {
-    /// A kernel, for `launch!`. Calling it launches nothing. C++'s `fill<int>`, from `k.cu:1`.
+    /// A kernel, for `launch!`. Calling it stops the program. C++'s `fill<int>`, from `k.cu:1`.
     #[link_name = "_Z4fill"]
     pub fn fill_int(a: *mut i32);
 }
