@@ -20,6 +20,7 @@ fn main() {
         .source("kernels/turing.cu")
         .architectures("75-real")
         .compile("turing");
+    compile_plainly("kernels/unguarded.cu");
     let out = PathBuf::from(env::var_os("OUT_DIR").expect("cargo sets OUT_DIR"));
     let header = public_header();
     let functions = functions(&header);
@@ -32,6 +33,16 @@ fn main() {
         tracer::build(&out)
     );
     fs::write(out.join("lists.rs"), code + &marks::generate()).expect("OUT_DIR is writable");
+}
+
+/// Compiles and links a file as the samples' build script does.
+fn compile_plainly(file: &str) {
+    // SAFETY: the script has no other thread.
+    unsafe { env::set_var("NVCC", env::var("DEP_CUDART_NVCC").expect("cuda-sys sets it")) };
+    let mut nvcc = cc::Build::new();
+    nvcc.cuda(true).debug(false).flag("-Wno-deprecated-gpu-targets").file(file);
+    cc::Build::new().cpp(true).objects(nvcc.compile_intermediates()).compile("plain");
+    println!("cargo::rerun-if-changed={file}");
 }
 
 /// The text of `cuda_runtime_api.h`.

@@ -121,6 +121,14 @@ pub const CLAIMS: &[Claim] = &[
         ok!(cudaHostUnregister(host));
         blocks!(Gate::close(s), cudaMemcpyAsync(host, d, INT, cudaMemcpyDeviceToHost, s));
     }},
+    claim! { unregistering_waits_for_the_whole_device: Observed;
+        "`cudaHostUnregister` waits for every stream, non-blocking ones included."
+        [cudaHostUnregister] {
+        require!(cudaDevAttrHostRegisterSupported);
+        let host = pageable(MIB, 1);
+        ok!(cudaHostRegister(host, MIB, cudaHostRegisterDefault));
+        blocks!(Gate::close(non_blocking_stream()), cudaHostUnregister(host));
+    }},
     claim! { memset_of_device_memory_returns: Documented(api: cudaMemset), surprising;
         "`cudaMemset` of device memory is asynchronous, and can return before it has run; of pinned memory it waits."
         [cudaMemset] {

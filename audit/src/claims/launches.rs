@@ -99,8 +99,9 @@ pub const CLAIMS: &[Claim] = &[
     claim! { calling_a_kernel_launches_nothing: Observed;
         "Calling a kernel as a function, which nvcc forbids and Rust does not, runs nothing and only sets the last error."
         [cudaGetLastError] {
+        unsafe extern "C" { fn unguarded(to: *mut c_void); }
         let d = device(INT);
-        store(d, 5);
+        unguarded(d);
         expect!(cudaGetLastError() => cudaErrorMissingConfiguration);
         expect!(read(d) => 0);
     }},

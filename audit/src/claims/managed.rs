@@ -53,6 +53,18 @@ pub const CLAIMS: &[Claim] = &[
         expect!(values.map(|value| peek(value)) => [1, cudaInvalidDeviceId]);
     }},
     #[cfg(cuda_ge_12_8)]
+    claim! { plain_copies_of_managed_memory_wait: Observed;
+        "To or from managed memory, `cudaMemcpy` waits for stream 0 even if the other side is the device's, and so does `cudaMemset` of it. Their asynchronous forms do not."
+        [cudaMemcpy, cudaMemset, cudaMemcpyAsync] {
+        let (one, other, d) = (managed(INT), managed(INT), device(INT));
+        for (to, from) in [(one, d), (d, one), (one, other), (one, pinned(INT, 0))] {
+            blocks!(Gate::close(LEGACY), cudaMemcpy(to, from, INT, cudaMemcpyDefault));
+        }
+        blocks!(Gate::close(LEGACY), cudaMemset(one, 0, INT));
+        let gate = Gate::close(LEGACY);
+        returns!(gate, cudaMemcpyAsync(one, d, INT, cudaMemcpyDefault, LEGACY));
+        returns!(gate, cudaMemsetAsync(one, 0, INT, LEGACY));
+    }},
     claim! { a_prefetch_is_queued_and_keeps_the_data: Documented(api: cudaMemPrefetchAsync, cudaMemRangeGetAttribute);
         "A prefetch does not wait for its stream, shows as the range's last location, and leaves the data readable on the host."
         [cudaMemPrefetchAsync] {

@@ -64,16 +64,18 @@ template <class _CsClass, class _CsFunction> using _Member = _CsFunction _CsClas
 
 // A class's own `new` and `delete` are used, unless it forbids them, as a scope guard may. Before
 // C++17, that cannot be asked of a class that cannot be moved.
+template <class _CsT, class = decltype(_CsT::operator new(0))> char _DeclaresNew(long);
+template <class _CsT> void *_New(long) { return _CsT::operator new(sizeof(_CsT)); }
 #ifdef __cpp_aligned_new
 // `new` first tries the form with an alignment, if the class needs more than the usual one.
-template <class _CsT, class = char[alignof(_CsT) > __STDCPP_DEFAULT_NEW_ALIGNMENT__ ? 1 : -1]>
-auto _New(int) -> decltype(_CsT::operator new(0, std::align_val_t())) { return _CsT::operator new(sizeof(_CsT), std::align_val_t(alignof(_CsT))); }
+template <class _CsT, class = char[alignof(_CsT) > __STDCPP_DEFAULT_NEW_ALIGNMENT__ ? 1 : -1], class = decltype(_CsT::operator new(0, std::align_val_t()))>
+char _DeclaresNew(int);
+template <class _CsT, class = char[alignof(_CsT) > __STDCPP_DEFAULT_NEW_ALIGNMENT__ ? 1 : -1], class = decltype(_CsT::operator new(0, std::align_val_t()))>
+void *_New(int) { return _CsT::operator new(sizeof(_CsT), std::align_val_t(alignof(_CsT))); }
 #endif
-template <class _CsT> auto _New(long) -> decltype(_CsT::operator new(0)) { return _CsT::operator new(sizeof(_CsT)); }
-template <class _CsT, class = decltype(_New<_CsT>(0))> char _DeclaresNew(int);
 template <class _CsT, class = decltype(new _CsT(_Some<_CsT>()))> char _AllowsNew(int);
 template <class _CsT, class = decltype(_CsT(_Some<_CsT>()))> char _CanBeAsked(int);
-template <class _CsT> int _DeclaresNew(long);
+template <class _CsT> int _DeclaresNew(...);
 template <class _CsT> int _AllowsNew(long);
 template <class _CsT> int _CanBeAsked(long);
 template <class _CsT, bool = sizeof(_DeclaresNew<_CsT>(0)) == 1 && (sizeof(_AllowsNew<_CsT>(0)) == 1 || sizeof(_CanBeAsked<_CsT>(0)) != 1)>
