@@ -10,12 +10,14 @@ use std::{env, fs, io, thread};
 
 use cuda_sys::*;
 
-use crate::claims::{Claim, Entry};
-use crate::record::{FORMAT, Record, Trial};
-use crate::repeat::Results;
-use crate::search::Answer;
-use crate::supervise::supervise;
-use crate::{Result, claims, lists, search, show};
+use cuda_sys_claims::record::{FORMAT, Record, Trial};
+use cuda_sys_claims::repeat::Results;
+use cuda_sys_claims::search::Answer;
+use cuda_sys_claims::supervise::supervise;
+use cuda_sys_claims::topics::{Claim, Entry};
+use cuda_sys_claims::{lists, search, topics};
+
+use crate::{Result, show};
 
 const TIME_LIMIT: Duration = Duration::from_secs(30);
 
@@ -35,7 +37,7 @@ pub fn count(typed: &str) -> Result<usize> {
 
 /// Whether every probe that could run held, each time.
 pub fn run(filter: Option<&str>, json: Option<&Path>, plan: Plan) -> Result<bool> {
-    let selected = filter.map_or_else(|| Ok(claims::all().collect()), select_openly)?;
+    let selected = filter.map_or_else(|| Ok(topics::all().collect()), select_openly)?;
     let unwritable = |path: &Path, why: &dyn std::fmt::Display| {
         format!(
             "cannot write {}: {why}\nhelp: give --json a file in a writable folder",
@@ -162,11 +164,16 @@ mod tests {
     use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 
     use super::*;
-    use crate::repeat::tests::observing;
+    use cuda_sys_claims::record::{End, Step};
+
+    fn observing(observed: &str) -> Trial {
+        let step = Step { check: "c".into(), expected: "usual".into(), observed: observed.into() };
+        Trial { end: End::Finished, steps: vec![step], ..Default::default() }
+    }
 
     #[test]
     fn one_odd_run_among_the_repeats_fails_the_whole() {
-        let selected = Vec::from_iter(claims::all().take(2));
+        let selected = Vec::from_iter(topics::all().take(2));
         let [steady, racy] = [0, 1].map(|index| selected[index].1);
         for odd_run in [0, 2, 4, 5] {
             let runs = AtomicUsize::new(0);

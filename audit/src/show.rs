@@ -3,9 +3,9 @@
 use cuda_sys::cudaError_t;
 
 use crate::Result;
-use crate::claims::{self, Basis, Claim, Entry, Source};
-use crate::record::Record;
-use crate::search::{self, Answer, Behaviour, Prototype, Question, Ranking};
+use cuda_sys_claims::record::Record;
+use cuda_sys_claims::search::{self, Answer, Behaviour, Prototype, Question, Ranking};
+use cuda_sys_claims::topics::{self, Basis, Claim, Entry, Source};
 
 /// Of the claims of a function, an error or an enumerator, this many fit one screen.
 const MOST_SHOWN: usize = 5;
@@ -21,7 +21,7 @@ pub struct Detail {
 }
 
 pub fn list() {
-    for (topic, claim) in claims::all() {
+    for (topic, claim) in topics::all() {
         println!("{topic}/{}: {}", claim.name, claim.sentence);
     }
 }

@@ -4,15 +4,18 @@ use std::fs::File;
 use std::io::{self, Read, Seek};
 use std::path::{Path, PathBuf};
 
-use crate::record::Record;
-use crate::trace::{self, Leniency};
-use crate::{Result, diff};
+use cuda_sys_claims::diff;
+use cuda_sys_claims::record::Record;
+use cuda_sys_trace::format::MAGIC;
+use cuda_sys_trace::{Leniency, Source};
+
+use crate::Result;
 
 /// A record or a trace.
-pub struct Stored {
-    pub path: PathBuf,
+struct Stored {
+    path: PathBuf,
     /// It can seek, and is at its start.
-    pub file: File,
+    file: File,
     is_trace: bool,
 }
 
@@ -21,7 +24,7 @@ pub fn diff(paths: [&Path; 2], leniency: &Leniency) -> Result<bool> {
     let [a, b] = paths.map(|path| Stored::open(path).map_err(|error| unreadable(path, error)));
     let (a, b) = (a?, b?);
     match (a.is_trace, b.is_trace) {
-        (true, true) => trace::diff([a, b], leniency),
+        (true, true) => cuda_sys_trace::diff([a, b].map(|Stored { path, file, .. }| Source { path, file }), leniency),
         (false, false) if *leniency != Leniency::default() => Err(
             "--ignore is for traces, as are --tolerance and --ignore-data\nhelp: leave them out to compare records"
                 .to_owned(),
@@ -46,12 +49,12 @@ impl Stored {
             file = copy;
             file.rewind()?;
         }
-        let is_trace = text((&file).take(64))?.starts_with(trace::MAGIC);
+        let is_trace = text((&file).take(64))?.starts_with(MAGIC);
         file.rewind()?;
         Ok(Self { path: path.to_owned(), file, is_trace })
     }
 
-    pub fn name(&self) -> String {
+    fn name(&self) -> String {
         self.path.display().to_string()
     }
 

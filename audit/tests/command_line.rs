@@ -167,14 +167,3 @@ fn a_damaged_or_newer_record_is_refused() {
     assert_prints(diff_with(r#"{"format": 2}"#), 2, &["has format 2", "update"]);
     assert_prints(audit(&["diff", "absent.json", "absent.json"]), 2, &["cannot read absent.json"]);
 }
-
-#[test]
-#[cfg_attr(not(all(target_os = "linux", cuda_ge_13_0)), ignore = "some claims need CUDA 13")]
-fn the_generated_files_are_current() {
-    for (arguments, text) in [
-        (&["markdown"][..], include_str!("../../docs/semantics.md")),
-        (&["markdown", "--rustdoc"], include_str!("../../cuda-sys/build/claims.txt")),
-    ] {
-        assert!(audit(arguments).1 == text, "generate again: {}", text.lines().next().unwrap());
-    }
-}

@@ -1,0 +1,137 @@
+//! The command line.
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+
+use clap::{Args, Parser};
+use cuda_sys_trace::{Leniency, Recording};
+
+use crate::{hints, run, show};
+
+/// Checks claims about the CUDA runtime on a GPU, and traces a program's calls to it.
+///
+/// Exits with 1 when `run`, `compare` or `diff` finds a difference, and with 2 on any other failure.
+#[derive(Parser)]
+#[command(name = "audit")]
+pub enum Command {
+    /// Print every claim, one to a line.
+    List,
+    /// Print the claims that answer a question, the best first. Needs no GPU.
+    Show {
+        /// Plain words, a function, an error as a program printed it, a topic, or a claim's name.
+        #[arg(required = true, allow_negative_numbers = true)]
+        question: Vec<String>,
+        #[command(flatten)]
+        detail: show::Detail,
+    },
+    /// Run the probes on GPU 0, each in its own process.
+    Run {
+        /// Only the claims that `show` finds for this, or that have it in their name.
+        filter: Option<String>,
+        /// Save a record of the run.
+        #[arg(long, value_name = "FILE")]
+        json: Option<PathBuf>,
+        /// How many probes run at once. A GPU in exclusive mode needs 1.
+        #[arg(long, default_value = "4", value_parser = run::count, allow_negative_numbers = true)]
+        jobs: usize,
+        /// Run each probe N times. One whose results vary counts as a difference.
+        #[arg(long, value_name = "N", default_value = "1")]
+        #[arg(value_parser = run::count, allow_negative_numbers = true)]
+        repeat: usize,
+    },
+    /// Run a program and its port, and print where their CUDA calls or their data differ.
+    Compare {
+        original: PathBuf,
+        port: PathBuf,
+        /// The arguments for both.
+        #[arg(last = true)]
+        args: Vec<OsString>,
+        #[command(flatten)]
+        leniency: Allowances,
+        #[command(flatten)]
+        budget: Budget,
+    },
+    /// Run a program, and save its CUDA calls and their data. Exits as the program does.
+    Trace {
+        /// Where to save the trace. The bytes of its data go beside it, in FILE.data.
+        #[arg(short, long, value_name = "FILE")]
+        output: PathBuf,
+        #[command(flatten)]
+        budget: Budget,
+        /// The program and its arguments.
+        #[arg(required = true, trailing_var_arg = true, value_name = "PROGRAM")]
+        command: Vec<OsString>,
+    },
+    /// Print the first difference between two traces, or what changed between two records.
+    Diff {
+        a: PathBuf,
+        b: PathBuf,
+        #[command(flatten)]
+        leniency: Allowances,
+    },
+    /// Run one probe in this process.
+    #[command(hide = true)]
+    Probe { name: String },
+}
+
+#[derive(Args)]
+pub struct Allowances {
+    /// In traces, pass over the calls to this function too. May be repeated.
+    #[arg(long, value_name = "FUNCTION", value_delimiter = ',')]
+    ignore: Vec<String>,
+    /// Accept this relative error in floating-point data, such as 1e-5.
+    #[arg(long, value_name = "ERROR", value_parser = tolerance, allow_hyphen_values = true)]
+    tolerance: Option<f64>,
+    /// Pass over the contents of inputs and results, and compare only calls and their arguments.
+    #[arg(long)]
+    ignore_data: bool,
+}
+
+impl From<Allowances> for Leniency {
+    fn from(Allowances { ignore, tolerance, ignore_data }: Allowances) -> Self {
+        Self { ignore, tolerance, ignore_data }
+    }
+}
+
+#[derive(Args)]
+pub struct Budget {
+    /// How many bytes of inputs and results to keep for each process, such as 0, 200M or 8G.
+    /// Beyond that, only their hashes are kept.
+    #[arg(long, value_name = "SIZE", default_value = "1G", value_parser = size)]
+    data_budget: u64,
+}
+
+impl From<Budget> for Recording {
+    fn from(budget: Budget) -> Self {
+        Self { budget: budget.data_budget, explainer: hints::explainer }
+    }
+}
+
+fn tolerance(typed: &str) -> Result<f64, &'static str> {
+    let number = typed.trim().trim_end_matches('f').parse().ok();
+    number
+        .filter(|number| (0.0..1.0).contains(number))
+        .ok_or("give a relative error that is at least 0 and below 1, such as 1e-5")
+}
+
+/// A number of bytes. `K`, `KB` and `KiB` all mean 1024.
+fn size(typed: &str) -> Result<u64, &'static str> {
+    let typed = typed.trim().to_lowercase();
+    let number = typed.trim_end_matches(char::is_alphabetic);
+    let unit = typed[number.len()..].trim_end_matches('b').trim_end_matches('i');
+    let power = ["", "k", "m", "g", "t"].iter().position(|known| *known == unit);
+    match (number.trim().parse::<f64>(), power) {
+        (Ok(number), Some(power)) if number >= 0.0 => {
+            Ok((number * 1024_f64.powi(power as i32)) as u64)
+        }
+        _ => Err("give a number of bytes, such as 0, 200M or 8G"),
+    }
+}
+
+#[test]
+fn sizes_are_read_as_people_type_them() {
+    for (typed, bytes) in [("0", 0), ("12B", 12), (" 2 kib", 2048), ("1.5GB", 3 << 29)] {
+        assert_eq!(size(typed), Ok(bytes));
+    }
+    assert!(["", "G", "-1", "3 apples"].iter().all(|typed| size(typed).is_err()));
+}

@@ -1,0 +1,24 @@
+//! What a caller can choose.
+
+use cuda_sys_trace_format::Call;
+
+/// How a trace is made.
+pub struct Recording {
+    /// How many bytes of data each process may keep.
+    pub budget: u64,
+    /// Starts the explainer for one trace.
+    pub explainer: fn() -> Explainer,
+}
+
+/// Gives the notes that go below a call which has failed.
+pub type Explainer = Box<dyn FnMut(&Call) -> Vec<String>>;
+
+/// The differences that the user accepts.
+#[derive(Default, PartialEq)]
+pub struct Leniency {
+    /// The functions whose calls are passed over, as the user typed them.
+    pub ignore: Vec<String>,
+    /// The relative error that floating-point data may have.
+    pub tolerance: Option<f64>,
+    pub ignore_data: bool,
+}

@@ -1,0 +1,41 @@
+//! Runs a program with the tracer in it, and saves the trace.
+//!
+//! `launch` starts the program, with `input` for its standard input and `signals` to pass signals
+//! on. When it has ended, `collect` joins what its processes wrote. On the way, `sites` turns
+//! return addresses into lines of source.
+
+mod collect;
+mod input;
+mod launch;
+pub mod signals;
+mod sites;
+
+use std::ffi::OsString;
+use std::path::Path;
+use std::process::ExitCode;
+
+pub use input::Input;
+pub use launch::Tracer;
+
+use crate::Result;
+use crate::options::Recording;
+
+/// Traces the command, and then ends as the program did.
+pub fn trace(output: &Path, command: &[OsString], recording: &Recording) -> Result<ExitCode> {
+    let is_output =
+        |word: &OsString| std::fs::canonicalize(word).ok() == output.canonicalize().ok();
+    if output.exists() && command.iter().any(is_output) {
+        return Err(format!(
+            "{} is both the trace and part of the command\nhelp: give -o another name",
+            output.display()
+        ));
+    }
+    signals::stand_guard()?;
+    let run = Tracer::new(output, recording)?.run(command, &Input::Inherited)?;
+    if run.calls == 0 && run.status.code().is_some() {
+        eprintln!(
+            "warning: no runtime call was traced: the program made none, or found no driver or GPU"
+        );
+    }
+    Ok(signals::imitate(run.status))
+}

@@ -1,0 +1,18 @@
+//! What an audit that was built without the tracer says.
+
+use std::ffi::OsString;
+use std::path::Path;
+use std::process::ExitCode;
+
+use crate::Result;
+use crate::options::{Leniency, Recording};
+
+const PROBLEM: &str = concat!(env!("PROBLEM"), "\n", env!("HELP"));
+
+pub fn trace(_: &Path, _: &[OsString], _: &Recording) -> Result<ExitCode> {
+    Err(PROBLEM.to_owned())
+}
+
+pub fn compare(_: [&Path; 2], _: &[OsString], _: &Recording, _: &Leniency) -> Result<bool> {
+    Err(PROBLEM.to_owned())
+}
