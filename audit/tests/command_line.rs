@@ -27,7 +27,7 @@ fn list_and_show_need_no_gpu() {
     assert!(code == 0 && list.lines().count() > 150, "exit {code}: {list}");
     assert!(list.lines().all(|line| line.contains('/') && line.ends_with('.')), "{list}");
     let words = [
-        "Probe: audit/src/claims/memory.rs:",
+        "Probe: audit/claims/src/topics/memory.rs:",
         "Recorded on runtime 13.0, driver ",
         "records of earlier runs",
     ];

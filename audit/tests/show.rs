@@ -28,7 +28,8 @@ fn an_answer_fits_one_screen_until_more_is_asked_for() {
 
 #[test]
 fn steps_come_with_a_claims_name_or_the_flag() {
-    let steps = ["Probe: audit/src/claims/memory.rs:", "cudaFree(d) → cudaErrorInvalidValue"];
+    let steps =
+        ["Probe: audit/claims/src/topics/memory.rs:", "cudaFree(d) → cudaErrorInvalidValue"];
     assert_prints(show(&["a_second_free_is_an_error"]), 0, &steps);
     assert_prints(show(&["freeing", "twice", "--steps"]), 0, &steps);
 }
@@ -47,7 +48,7 @@ fn a_function_has_its_signature_then_its_rule_then_the_exceptions() {
 fn the_rustdoc_has_a_functions_claims_in_the_same_order() {
     let (_, text) = show(&["--all", "cudaMemcpy"]);
     let shown = Vec::from_iter(claims(&text).iter().map(|it| it.split_once('/').unwrap().1));
-    let (_, rustdoc) = outcome(program().args(["markdown", "--rustdoc"]));
+    let rustdoc = include_str!("../../cuda-sys/build/claims.txt");
     let line = rustdoc.lines().find_map(|line| line.strip_prefix("cudaMemcpy\t")).unwrap();
     assert_eq!(Vec::from_iter(line.split([' ', ';'])), shown);
 }

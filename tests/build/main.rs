@@ -68,6 +68,7 @@ fn sources(out: &Path) {
     if has_tracer() {
         c_program("cuda/trace/mistakes.cu", &["-g"]);
         c_program("cuda/trace/faithful.cu", &["-g"]);
+        c_program("cuda/trace/waits.cu", &["-g"]);
     }
     // For `scripts/run-bundle`, which compares it with the starter.
     println!("cargo::rerun-if-changed=../samples/starter/cuda");

@@ -31,7 +31,7 @@ fn the_argument_that_differs_is_named() {
         ("[node#1, node#2]", "[node#1]", "`nodes[1]` is node#2 in A, and absent in B."),
         ("->cudaStreamCaptureModeRelaxed", "->cudaStreamCaptureModeGlobal", "`mode` is "),
         ("\"plain\"", "\"pl, \\\"a) = \"", "`func` is \"plain\" in A"),
-        ("hash=", "hash=f", "The host's bytes differ in the input to device#1+64"),
+        ("hash=ace6", "hash=bce6", "The host's bytes differ in the input to device#1+64"),
         ("(device=0) = cudaSuccess", "(device=0) = cudaErrorNoDevice", "returned cudaSuccess in A"),
         (
             "1 cudaStreamSynchronize(stream=stream#1) = cudaSuccess\n",

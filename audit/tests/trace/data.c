@@ -91,3 +91,23 @@ void move_elusive_data(void) {
     mprotect(guarded + 4096, 4096, PROT_NONE);
     OK(cudaMemcpy, 3020, guarded, device, 12288, cudaMemcpyDefault);
 }
+
+// Leaves a result pending across a function that is newer than the tracer.
+void cross_unknown_call(void) {
+    static float values[4];
+    void *device = allocate(16), *pinned = values;
+    OK(cudaHostAlloc, 3020, &pinned, sizeof values, 0);
+    OK(cudaMemcpyAsync, 3020, pinned, device, 16, cudaMemcpyDeviceToHost, NULL);
+    report(CUPTI_CB_DOMAIN_RUNTIME_API, 9999, "cudaFromTheFuture", NULL, 0);
+    OK(cudaStreamSynchronize, 3020, NULL);
+}
+
+void reset_one_device(void) {
+    context = (CUcontext)1;
+    void *kept = allocate(16);
+    context = (CUcontext)2;
+    void *lost = allocate(16);
+    report(CUPTI_CB_DOMAIN_RUNTIME_API, CUPTI_RUNTIME_TRACE_CBID_cudaDeviceReset_v3020, "cudaDeviceReset", NULL, 0);
+    OK(cudaMemset, 3020, kept, 0, 16);
+    OK(cudaMemset, 3020, lost, 0, 16);
+}

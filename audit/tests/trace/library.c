@@ -5,11 +5,12 @@
 #include "stand_in.h"
 
 CUpti_CallbackFunc subscriber;
+CUcontext context;
 _Thread_local struct Inside inside;
 static void (*logger)(void *, int, const char *, size_t);
 
 void report(int domain, int id, const char *name, void *parameters, int status) {
-    CUpti_CallbackData data = {CUPTI_API_ENTER, name, parameters, &status};
+    CUpti_CallbackData data = {CUPTI_API_ENTER, name, parameters, &status, .context = context};
     struct Inside work = inside;
     inside = (struct Inside){0};
     subscriber(NULL, domain, id, &data);

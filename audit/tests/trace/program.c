@@ -98,6 +98,18 @@ static void threads(int shift) {
     }
 }
 
+static volatile sig_atomic_t signals;
+static void count(int signal) { signals++; }
+
+static void count_signals(void) {
+    signal(SIGTERM, count);
+    puts("ready"), fflush(stdout);
+    while (signals == 0) usleep(1000);
+    // Each further signal would cut one of these short.
+    for (int i = 0; i < 5; i++) usleep(50000);
+    printf("%d\n", signals);
+}
+
 int main(int argc, char **argv) {
     ((int (*)(void))dlsym(dlopen(getenv("CUDA_INJECTION64_PATH"), RTLD_NOW), "InitializeInjection"))();
     if (!subscriber) return 0;
@@ -105,6 +117,10 @@ int main(int argc, char **argv) {
     if (!strcmp(argv[1], "calls")) calls();
     if (!strcmp(argv[1], "data")) move_data(getenv("WRONG") != NULL);
     if (!strcmp(argv[1], "elusive")) move_elusive_data();
+    if (!strcmp(argv[1], "unknown")) cross_unknown_call();
+    if (!strcmp(argv[1], "reset")) reset_one_device();
+    if (!strcmp(argv[1], "fatal")) subscriber(NULL, CUPTI_CB_DOMAIN_STATE, CUPTI_CBID_STATE_FATAL_ERROR, &(CUpti_StateData){0});
+    if (!strcmp(argv[1], "count")) count_signals();
     if (!strcmp(argv[1], "echo")) for (int c; (c = getchar()) != EOF && putchar(c) != '\n';) {}
     if (!strcmp(argv[1], "sleep")) puts("ready"), fflush(stdout), sleep(60);
     if (!strcmp(argv[1], "threads")) threads(atoi(argv[2]));

@@ -138,3 +138,65 @@ fn compare_gives_both_programs_the_same_input() {
     still_open.write_all(b"one\n").unwrap();
     starts_twice(child.wait_with_output().unwrap().stdout);
 }
+
+#[test]
+fn a_signal_for_the_group_or_for_audit_alone_arrives_once() {
+    for sign in [-1, 1] {
+        let scratch = Scratch::new();
+        let mut audit = scratch.audit(&["trace", "-o", "t", "./program", "count"]);
+        let mut child = audit.process_group(0).stdout(Stdio::piped()).spawn().unwrap();
+        let (mut printed, mut text) = (BufReader::new(child.stdout.take().unwrap()), String::new());
+        printed.read_line(&mut text).unwrap();
+        unsafe { libc::kill(sign * child.id() as i32, libc::SIGTERM) };
+        printed.read_to_string(&mut text).unwrap();
+        assert_eq!((child.wait().unwrap().code(), &*text), (Some(0), "ready\n1\n"));
+    }
+}
+
+#[test]
+fn a_program_in_the_background_is_waited_for() {
+    let script = "(sleep 0.3; ./program nothing) & exit 0";
+    let trace = Scratch::new().trace("t", &["sh", "-c", script]);
+    assert_eq!(calls(&trace), [FIRST_CALL, "end exit 0"]);
+}
+
+#[test]
+fn sigchld_may_be_ignored() {
+    let scratch = Scratch::new();
+    let mut audit = scratch.audit(&["trace", "-o", "t", "./program", "nothing"]);
+    let ignore = || {
+        unsafe { libc::signal(libc::SIGCHLD, libc::SIG_IGN) };
+        Ok(())
+    };
+    assert!(unsafe { audit.pre_exec(ignore) }.status().unwrap().success());
+    assert_eq!(calls(&scratch.read("t")), [FIRST_CALL, "end exit 0"]);
+}
+
+#[test]
+fn a_fatal_error_of_cuptis_stops_the_trace() {
+    let scratch = Scratch::new();
+    let traced = outcome(&mut scratch.audit(&["trace", "-o", "t", "./program", "fatal"]));
+    assert_prints(traced, 2, &["incomplete", "fatal error"]);
+    assert_prints(outcome(&mut scratch.audit(&["diff", "t", "t"])), 2, &["the tracer stopped"]);
+}
+
+#[test]
+fn a_ban_on_reading_memory_is_an_error_at_the_start() {
+    let deny = || unsafe {
+        let step = |code: u32, jf, k| libc::sock_filter { code: code as u16, jt: 0, jf, k };
+        let mut steps = [
+            step(libc::BPF_LD | libc::BPF_W | libc::BPF_ABS, 0, 0),
+            step(libc::BPF_JMP | libc::BPF_JEQ, 1, libc::SYS_process_vm_readv as u32),
+            step(libc::BPF_RET, 0, libc::SECCOMP_RET_ERRNO | libc::EPERM as u32),
+            step(libc::BPF_RET, 0, libc::SECCOMP_RET_ALLOW),
+        ];
+        let filter = libc::sock_fprog { len: 4, filter: steps.as_mut_ptr() };
+        libc::prctl(libc::PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0);
+        libc::prctl(libc::PR_SET_SECCOMP, libc::SECCOMP_MODE_FILTER, &filter);
+        Ok(())
+    };
+    let scratch = Scratch::new();
+    let mut audit = scratch.audit(&["trace", "-o", "t", "touch", "ran"]);
+    assert_prints(outcome(unsafe { audit.pre_exec(deny) }), 2, &["process_vm_readv", "help:"]);
+    assert_eq!(scratch.files(), [""; 0]);
+}

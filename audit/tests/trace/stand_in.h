@@ -19,6 +19,9 @@ extern _Thread_local struct Inside {
     const char *reason;
 } inside;
 
+// The context that calls are made in.
+extern CUcontext context;
+
 // Tells the tracer of one call, as the runtime or the driver does.
 void report(int domain, int id, const char *name, void *parameters, int status);
 
@@ -36,4 +39,6 @@ void *fresh(void);
 void *allocate(size_t size);
 void move_data(int is_wrong);
 void move_elusive_data(void);
+void cross_unknown_call(void);
+void reset_one_device(void);
 void cublasSscal_v2(void *x, float alpha);

@@ -55,7 +55,8 @@ fn a_result_that_the_tracer_could_not_catch_is_listed() {
     let expected = [
         "managed#1, size=16, unread=busy)",
         "managed#1, size=16, unchanged=true",
-        "device#1, size=16, unread=busy)",
+        // The stand-in cannot run the tracer's own host functions.
+        "device#1, after_host_function=true, size=16",
         "device#1, after_host_function=true, size=16",
         "device#1, size=16",
         "device#1, size=4",
@@ -63,7 +64,7 @@ fn a_result_that_the_tracer_could_not_catch_is_listed() {
     ];
     assert_eq!(results, expected, "{trace}");
     let gaps =
-        ["2 pieces of data that the host may have used", "1 buffer held before a host function"];
+        ["1 piece of data that the host may have used", "2 buffers held before a host function"];
     assert_prints(diff(&trace, &trace, &[]), 0, &gaps);
 }
 
@@ -125,4 +126,19 @@ fn threads_may_start_and_interleave_in_any_order() {
     }
     let wrong = b.replace("src=device#2,", "src=device#3,");
     assert_prints(diff(&a, &wrong, &[]), 1, &["`src` is device#"]);
+}
+
+#[test]
+fn a_result_that_is_pending_across_an_unknown_function_is_not_compared() {
+    let trace = Scratch::new().trace("t", &["./program", "unknown"]);
+    assert!(trace.contains("result(memory=device#1, size=16, unread=undecoded)"), "{trace}");
+    assert_prints(diff(&trace, &trace, &[]), 0, &["Not compared: 1 piece", "0 results"]);
+}
+
+#[test]
+fn a_reset_forgets_only_its_own_devices_objects() {
+    let trace = Scratch::new().trace("t", &["./program", "reset"]);
+    let fills = Vec::from_iter(trace.split("cudaMemset(devPtr=").skip(1).map(|it| &it[..5]));
+    assert_eq!(fills, ["devic", "host,"], "{trace}");
+    assert!(trace.contains("cudaMemset(devPtr=device#1,"), "{trace}");
 }

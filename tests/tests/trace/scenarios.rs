@@ -5,9 +5,11 @@ use crate::common::trace::Trace;
 
 const MISTAKES: &str = concat!(env!("OUT_DIR"), "/mistakes_c");
 const FAITHFUL: &str = concat!(env!("OUT_DIR"), "/faithful_c");
+const WAITS: &str = concat!(env!("OUT_DIR"), "/waits_c");
 
 pub const TESTS: &[(&str, fn())] = tests![
     other_input_is_found_on_every_route,
+    a_result_is_read_after_every_kind_of_wait,
     mistakes_in_the_calls_are_named,
     what_has_no_effect_passes,
     atomics_need_a_tolerance_and_hide_nothing,
@@ -139,4 +141,17 @@ fn a_refused_launch_is_explained_and_the_log_is_the_programs_own() {
     let log = String::from_utf8_lossy(&trace.output.stdout);
     assert!(cuda_sys::CUDART_VERSION < 12090 || log.contains("shared memory"), "{log}");
     assert!(!log.contains("cuKernelGet") && !log.contains("cuFuncGet"), "{log}");
+}
+
+fn a_result_is_read_after_every_kind_of_wait() {
+    let scenarios = "free_after_copy free_after_kernel free_host_after_copy free_host_after_kernel \
+        fill_pinned fill_managed unregister between_host_buffers copy_into_managed free_without_wait \
+        graphs_last_event signal_after_copy signal_after_kernel";
+    let both: &[&str] = &["In all, 2 inputs and results differ."];
+    let mut cases = Vec::from_iter(scenarios.split(' ').map(|name| (name, both)));
+    cases.push(("host_function_clears", &["In all, 4 inputs and results differ."]));
+    check(WAITS, 1, &cases);
+
+    let trace = Trace::of(WAITS, &["graphs_inner_event"]);
+    assert_has(&trace.diff(&trace).1, &["Not compared: 1 piece", "could not follow"]);
 }
