@@ -200,3 +200,27 @@ fn a_ban_on_reading_memory_is_an_error_at_the_start() {
     assert_prints(outcome(unsafe { audit.pre_exec(deny) }), 2, &["process_vm_readv", "help:"]);
     assert_eq!(scratch.files(), [""; 0]);
 }
+
+#[test]
+fn a_signal_for_both_of_audits_processes_arrives_once() {
+    let scratch = Scratch::new();
+    let script = "echo $PPID; exec ./program count";
+    let mut audit = scratch.audit(&["trace", "-o", "t", "sh", "-c", script]);
+    let mut child = audit.stdout(Stdio::piped()).spawn().unwrap();
+    let mut lines = BufReader::new(child.stdout.take().unwrap()).lines().map(Result::unwrap);
+    let worker = lines.next().unwrap().parse().unwrap();
+    assert_eq!(lines.next().unwrap(), "ready");
+    for process in [worker, child.id() as i32] {
+        unsafe { libc::kill(process, libc::SIGTERM) };
+    }
+    assert_eq!((&*lines.next().unwrap(), child.wait().unwrap().code()), ("1", Some(0)));
+}
+
+#[test]
+fn a_server_that_a_script_stops_is_gone() {
+    let script = "p=$(sleep 9 >/dev/null & echo $!); kill $p; sleep 0.3; ! kill -0 $p 2>/dev/null && ./program x";
+    assert_eq!(
+        calls(&Scratch::new().trace("t", &["sh", "-c", script])),
+        [FIRST_CALL, "end exit 0"]
+    );
+}

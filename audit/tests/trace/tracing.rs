@@ -75,6 +75,7 @@ fn a_new_trace_is_compared_with_what_format_1_has() {
     for [a, b] in [[FORMAT_1, &trace], [&trace, FORMAT_1]] {
         assert_prints(diff(a, b, &[]), 0, &["No difference in 31 calls", "format 1 lacks"]);
     }
+    assert_prints(diff(FORMAT_1, &trace.replace(", -3,", ", device#1,"), &[]), 1, &["is -3 in A"]);
     let other = FORMAT_1.replace("hash=7275", "hash=0275");
     assert_prints(diff(&other, &trace, &[]), 1, &["cudaMemcpy2D(", "bytes differ"]);
     for note in [

@@ -106,6 +106,38 @@ static void wait_for_graphs_event(bool is_last) {
 static void graphs_last_event() { wait_for_graphs_event(true); }
 static void graphs_inner_event() { wait_for_graphs_event(false); }
 
+// Runs a graph that waits for the result of another stream, and then does what `enqueue` queues.
+template <class Enqueue> static void behind_event(float *result, Enqueue enqueue) {
+    cudaStream_t first = new_stream(), second = new_stream();
+    cudaEvent_t event;
+    cudaGraph_t graph;
+    cudaGraphExec_t exec;
+    OK(cudaEventCreate(&event));
+    OK(cudaStreamBeginCapture(second, cudaStreamCaptureModeGlobal));
+    OK(cudaStreamWaitEvent(second, event, cudaEventWaitExternal));
+    enqueue(second);
+    OK(cudaStreamEndCapture(second, &graph));
+    OK(cudaGraphInstantiate(&exec, graph, 0));
+    queue_result(result, uploaded(), first);
+    OK(cudaEventRecord(event, first));
+    OK(cudaGraphLaunch(exec, second));
+    OK(cudaStreamSynchronize(second));
+}
+
+static void graph_waits_for_event() {
+    float *result = pinned(), *x = on_device();
+    behind_event(result, [x](cudaStream_t stream) { twice<<<1, N, 0, stream>>>(x); });
+    use(result);
+    OK(cudaDeviceSynchronize());
+}
+
+static void host_node_clears() {
+    float *result = pinned();
+    behind_event(result, [result](cudaStream_t stream) {
+        OK(cudaLaunchHostFunc(stream, [](void *result) { use((float *)result); }, result));
+    });
+}
+
 static void await_host_function() {
     static std::atomic<bool> is_done;
     OK(cudaLaunchHostFunc(0, [](void *) { is_done = true; }, NULL));
@@ -132,6 +164,7 @@ int main(int argc, char **argv) {
         SCENARIO(free_host_after_kernel), SCENARIO(fill_pinned), SCENARIO(fill_managed), SCENARIO(unregister),
         SCENARIO(between_host_buffers), SCENARIO(copy_into_managed), SCENARIO(free_without_wait),
         SCENARIO(graphs_last_event), SCENARIO(graphs_inner_event), SCENARIO(signal_after_copy),
-        SCENARIO(signal_after_kernel), SCENARIO(host_function_clears),
+        SCENARIO(signal_after_kernel), SCENARIO(host_function_clears), SCENARIO(graph_waits_for_event),
+        SCENARIO(host_node_clears),
     });
 }

@@ -146,12 +146,12 @@ fn a_refused_launch_is_explained_and_the_log_is_the_programs_own() {
 fn a_result_is_read_after_every_kind_of_wait() {
     let scenarios = "free_after_copy free_after_kernel free_host_after_copy free_host_after_kernel \
         fill_pinned fill_managed unregister between_host_buffers copy_into_managed free_without_wait \
-        graphs_last_event signal_after_copy signal_after_kernel";
+        graphs_last_event graphs_inner_event graph_waits_for_event signal_after_copy signal_after_kernel";
     let both: &[&str] = &["In all, 2 inputs and results differ."];
     let mut cases = Vec::from_iter(scenarios.split(' ').map(|name| (name, both)));
     cases.push(("host_function_clears", &["In all, 4 inputs and results differ."]));
     check(WAITS, 1, &cases);
 
-    let trace = Trace::of(WAITS, &["graphs_inner_event"]);
-    assert_has(&trace.diff(&trace).1, &["Not compared: 1 piece", "could not follow"]);
+    let trace = Trace::of(WAITS, &["host_node_clears"]);
+    assert_has(&trace.diff(&trace).1, &["Not compared: what 1 buffer held before a host function"]);
 }

@@ -83,10 +83,10 @@ macro_rules! require {
     };
 }
 
-pub mod child;
-pub mod gate;
-pub mod graphs;
-pub mod setup;
+pub(crate) mod child;
+pub(crate) mod gate;
+pub(crate) mod graphs;
+pub(crate) mod setup;
 
 /// One line of a probe's output.
 #[derive(Serialize, Deserialize)]

@@ -135,7 +135,7 @@ topics! {
     graph_lifetimes,
 }
 
-pub mod prelude {
+pub(crate) mod prelude {
     pub use std::ffi::{CStr, c_int, c_void};
     pub use std::ptr::{null, null_mut};
 

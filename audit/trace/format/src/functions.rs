@@ -54,6 +54,7 @@ pub enum Change {
     Copy,
     Child,
     RecordedEvent,
+    AwaitedEvent,
     /// Its parameters say which kind of node it is.
     AnyNode,
 }

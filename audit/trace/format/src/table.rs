@@ -8,6 +8,7 @@ const DEVICE: &str = "device_sync_covers_non_blocking";
 const STREAM: &str = "a_stream_runs_in_order";
 const STREAM_QUERY: &str = "idle_legacy_reports_other_streams";
 const EVENT: &str = "an_event_covers_only_earlier_work";
+const ELAPSED: &str = "elapsed_time_needs_finished_events";
 const FREE: &str = "free_waits_for_the_whole_device";
 const FREE_HOST: &str = "free_host_waits_for_the_whole_device";
 const FREE_ARRAY: &str = "freeing_an_array_waits";
@@ -163,7 +164,7 @@ pub const ROWS: &[Row] = &[
     does("cudaEventCreate", Creates),
     does("cudaEventCreateWithFlags", Creates),
     does("cudaEventDestroy", Frees),
-    does("cudaEventElapsedTime", Nothing),
+    waits("cudaEventElapsedTime", Nothing, ForEvent, ELAPSED),
     waits("cudaEventQuery", Polls, ForEvent, EVENT),
     does("cudaEventRecord", RecordsEvent),
     does("cudaEventRecordWithFlags", RecordsEvent),
@@ -172,10 +173,10 @@ pub const ROWS: &[Row] = &[
     does("cudaExecutionCtxGetDevResource", Nothing),
     does("cudaExecutionCtxGetDevice", Nothing),
     does("cudaExecutionCtxGetId", Nothing),
-    does("cudaExecutionCtxRecordEvent", Nothing),
+    may_wait("cudaExecutionCtxRecordEvent", Nothing),
     does("cudaExecutionCtxStreamCreate", Creates),
     may_wait("cudaExecutionCtxSynchronize", Nothing),
-    does("cudaExecutionCtxWaitEvent", Nothing),
+    may_wait("cudaExecutionCtxWaitEvent", Nothing),
     does("cudaExternalMemoryGetMappedBuffer", Nothing),
     does("cudaExternalMemoryGetMappedMipmappedArray", Nothing),
     waits("cudaFree", Frees, ForDevice, FREE),
@@ -242,7 +243,7 @@ pub const ROWS: &[Row] = &[
     does("cudaGraphExecChildGraphNodeSetParams", ChangesGraph(Change::Child)),
     does("cudaGraphExecDestroy", Frees),
     does("cudaGraphExecEventRecordNodeSetEvent", ChangesGraph(Change::RecordedEvent)),
-    does("cudaGraphExecEventWaitNodeSetEvent", Nothing),
+    does("cudaGraphExecEventWaitNodeSetEvent", ChangesGraph(Change::AwaitedEvent)),
     does("cudaGraphExecExternalSemaphoresSignalNodeSetParams", Nothing),
     does("cudaGraphExecExternalSemaphoresWaitNodeSetParams", Nothing),
     does("cudaGraphExecGetFlags", Nothing),

@@ -97,7 +97,7 @@ pub fn align(old: &mut Block, new: &Block) {
 fn may_be(old: Value, new: Value, is_kernel_argument: bool) -> bool {
     match (old, new) {
         (Value::Memory(_), Value::Place(_) | Value::Bytes(_)) => true,
-        (Value::Integer(number), Value::Place(_)) => is_kernel_argument && number >> 32 != 0,
+        (Value::Integer(number), Value::Place(_)) => is_kernel_argument && number >= 1 << 32,
         _ => false,
     }
 }

@@ -12,6 +12,7 @@ use cuda_sys_trace_format::spool::{BUDGET_FILE, CUPTI_FILE};
 use tempfile::TempDir;
 
 use super::input::Input;
+use super::waiting::{self, Witness};
 use super::{collect, signals};
 use crate::Result;
 use crate::options::Recording;
@@ -72,16 +73,18 @@ impl<'a> Tracer<'a> {
         let mut command = Command::new(&words[0]);
         command.args(&words[1..]).env(INJECTION, &self.library);
         signals::tie_to_this_process(&mut command);
-        let mut child = input.spawn(&mut command).map_err(|error| {
+        let cannot_wait = |error: io::Error| {
+            format!("cannot wait for the program: {error}\nhelp: check that /bin/cat runs")
+        };
+        let witness = Witness::new().map_err(cannot_wait)?;
+        let child = input.spawn(&mut command).map_err(|error| {
             format!("cannot run {:?}: {error}\nhelp: give the program's path, with `./` if it is in this folder", words[0])
         })?;
-        let status = signals::wait_for(&mut child)
-            .map_err(|error| format!("cannot wait for the program: {error}"))?;
-        let end = if signals::wait_for_the_rest() { Ok(status) } else { Err(STILL_RUNNING) };
+        let end = waiting::wait(&child, witness).map_err(cannot_wait)?.ok_or(STILL_RUNNING);
         let summary = collect::collect(self.folder.path(), self.output, words, end, self.recording)
             .map_err(|error| unwritable(self.output, error))?;
         match summary.failure {
-            None => Ok(Run { status, calls: summary.calls }),
+            None => Ok(Run { status: end.unwrap_or_default(), calls: summary.calls }),
             Some(cause) => Err(format!(
                 "{} is incomplete: {cause}\nhelp: mend that, and trace again",
                 self.output.display()

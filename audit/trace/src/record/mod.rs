@@ -1,7 +1,7 @@
 //! Runs a program with the tracer in it, and saves the trace.
 //!
-//! `launch` starts the program, with `input` for its standard input and `signals` to pass signals
-//! on. When it has ended, `collect` joins what its processes wrote. On the way, `sites` turns
+//! `launch` starts the program, with `input` for its standard input and `waiting` passes it the
+//! `signals`. When it has ended, `collect` joins what its processes wrote. On the way, `sites` turns
 //! return addresses into lines of source.
 
 mod collect;
@@ -9,6 +9,7 @@ mod input;
 mod launch;
 pub mod signals;
 mod sites;
+mod waiting;
 
 use std::ffi::OsString;
 use std::path::Path;

@@ -1,11 +1,11 @@
 //! One call to CUDA, as CUPTI hands it over.
 
-use cuda_sys_trace_format::functions::{Action, Origin};
+use cuda_sys_trace_format::functions::Action;
 
 use crate::c;
 use crate::clock::Time;
 use crate::memory::Reader;
-use crate::objects::{self, Name, Objects};
+use crate::objects::{self, Allocation, Name, Objects};
 use crate::schema::{Field, Function, Role, Type};
 
 pub struct Call {
@@ -49,7 +49,8 @@ pub struct Released {
     /// An allocation's start, or a handle's `objects::key`.
     pub key: usize,
     pub name: Name,
-    pub is_from_pool: bool,
+    /// It is `None` for a handle.
+    pub allocation: Option<Allocation>,
 }
 
 impl Call {
@@ -101,11 +102,10 @@ impl Call {
         let value = self.reader.number(field, self.parameters)?;
         if let Type::Handle(kind) = field.ty {
             let key = objects::key(kind, value);
-            return Some(Released { key, name: objects.name_of(key)?, is_from_pool: false });
+            return Some(Released { key, name: objects.name_of(key)?, allocation: None });
         }
         let allocation = objects.holding(value).filter(|allocation| allocation.start == value)?;
-        let is_from_pool = allocation.origin == Origin::Pool;
-        Some(Released { key: value, name: allocation.name, is_from_pool })
+        Some(Released { key: value, name: allocation.name, allocation: Some(allocation) })
     }
 
     /// The name of the device variable at `symbol`.

@@ -12,7 +12,7 @@ use crate::state::{STATE, state};
 use crate::watch::Checkpoint;
 
 /// The thread that holds the state may be in a driver call that waits for this stream. Without the
-/// checkpoint, the results are read later, and their lines say that a host function ran first.
+/// checkpoint, the lines of the results say that a host function ran before they were read.
 const PATIENCE: Duration = Duration::from_secs(2);
 
 /// # Safety

@@ -1,5 +1,6 @@
 //! What the tracer asks of the driver, and of the other libraries that it loads.
 
+use std::collections::BTreeMap;
 use std::ffi::{CStr, c_char, c_int, c_void};
 use std::ops::Range;
 use std::ptr::null_mut;
@@ -52,6 +53,7 @@ struct Driver {
     node_type: Option<Getter<c::CUgraphNodeType>>,
     node_copy: Option<Getter<c::CUDA_MEMCPY3D>>,
     node_graph: Option<Getter<usize>>,
+    awaited_event: Option<Getter<usize>>,
     node_event: Option<Getter<usize>>,
     edges: Option<unsafe extern "C" fn(usize, *mut usize, *mut usize, *mut usize) -> c_int>,
     queue_host_function: Option<unsafe extern "C" fn(usize, HostFunction, *mut c_void) -> c_int>,
@@ -83,6 +85,7 @@ static DRIVER: LazyLock<Driver> = LazyLock::new(|| {
             node_type: cuda.function(c"cuGraphNodeGetType"),
             node_copy: cuda.function(c"cuGraphMemcpyNodeGetParams"),
             node_graph: cuda.function(c"cuGraphChildGraphNodeGetGraph"),
+            awaited_event: cuda.function(c"cuGraphEventWaitNodeGetEvent"),
             node_event: cuda.function(c"cuGraphEventRecordNodeGetEvent"),
             edges: cuda.function(c"cuGraphGetEdges"),
             queue_host_function: cuda.function(c"cuLaunchHostFunc"),
@@ -242,6 +245,8 @@ pub enum Node {
     HostFunction,
     /// It records the event with this handle.
     Record(usize),
+    /// It waits for the event with this handle.
+    Await(usize),
     Conditional,
     Other,
 }
@@ -260,19 +265,25 @@ pub unsafe fn nodes(graph: usize) -> Option<Vec<usize>> {
     (count == 0 || unsafe { ask(graph, nodes.as_mut_ptr(), &mut count) } == 0).then_some(nodes)
 }
 
-/// The nodes of a graph that other nodes wait for.
+/// For each node of a graph, those that it directly waits for.
 ///
 /// # Safety
 ///
 /// `graph` must be the driver's.
-pub unsafe fn awaited_nodes(graph: usize) -> Option<Vec<usize>> {
+pub unsafe fn dependencies(graph: usize) -> Option<BTreeMap<usize, Vec<usize>>> {
     let (ask, mut count) = (DRIVER.edges?, 0);
     if unsafe { ask(graph, null_mut(), null_mut(), &mut count) } != 0 {
         return None;
     }
     let (mut from, mut to) = (vec![0; count], vec![0; count]);
-    (count == 0 || unsafe { ask(graph, from.as_mut_ptr(), to.as_mut_ptr(), &mut count) } == 0)
-        .then_some(from)
+    if count != 0 && unsafe { ask(graph, from.as_mut_ptr(), to.as_mut_ptr(), &mut count) } != 0 {
+        return None;
+    }
+    let mut dependencies = BTreeMap::<usize, Vec<usize>>::new();
+    for (earlier, later) in from.into_iter().zip(to) {
+        dependencies.entry(later).or_default().push(earlier);
+    }
+    Some(dependencies)
 }
 
 /// # Safety
@@ -287,6 +298,9 @@ pub unsafe fn node(node: usize) -> Option<Node> {
         Type::CU_GRAPH_NODE_TYPE_GRAPH => Node::Child(unsafe { get(DRIVER.node_graph, node) }?),
         Type::CU_GRAPH_NODE_TYPE_EVENT_RECORD => {
             Node::Record(unsafe { get(DRIVER.node_event, node) }?)
+        }
+        Type::CU_GRAPH_NODE_TYPE_WAIT_EVENT => {
+            Node::Await(unsafe { get(DRIVER.awaited_event, node) }?)
         }
         Type::CU_GRAPH_NODE_TYPE_HOST => Node::HostFunction,
         Type::CU_GRAPH_NODE_TYPE_CONDITIONAL => Node::Conditional,

@@ -17,7 +17,7 @@ pub struct Allocation {
     pub start: usize,
     pub end: usize,
     /// The context that it dies with.
-    context: usize,
+    pub context: usize,
 }
 
 impl Allocation {

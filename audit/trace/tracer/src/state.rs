@@ -69,7 +69,7 @@ impl State {
         notes.exchanged = exchanged.and_then(|field| call.reader.number(field, call.parameters));
         notes.released = call.released(&self.objects);
         notes.context = call.context;
-        if let Some(freed) = notes.released.and_then(|it| self.objects.holding(it.key)) {
+        if let Some(freed) = notes.released.and_then(|it| it.allocation) {
             self.abandon(freed.start..freed.end);
         }
         match call.function.action() {

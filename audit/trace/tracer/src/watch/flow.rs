@@ -6,7 +6,7 @@
 //! belongs to. Data that is overwritten or freed before that gets a line which says why it is
 //! unread.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write;
 use std::ops::Range;
 
@@ -62,10 +62,12 @@ pub struct Flow {
     /// The host functions that no wait has finished. One may read or write any memory that the
     /// copies of its stream use.
     unfinished_host_functions: Work,
-    /// The last host function in each queue, finished or not.
-    all_host_functions: Work,
-    /// The last checkpoint in each queue.
-    checkpoints: Work,
+    /// The work that any host function waits for, and whose results it may use.
+    before_host_functions: Work,
+    /// The part of that for which such a function may have started.
+    seen_by_host_functions: Work,
+    /// The checkpoints that have not been reached, each with the work before it.
+    checkpoints: BTreeMap<Ticket, Work>,
     /// While a checkpoint runs, its queue, in which nothing else can.
     held: Option<Queue>,
     /// The lines of data for the current call.
@@ -113,8 +115,9 @@ impl Flow {
             let ticket = self.note_writer(queue, allocation);
             let old = self.shared.entry(allocation).unread.take();
             // The host may have used the earlier launch's result, which can no longer be read.
-            if let Some(old) =
-                old.as_ref().filter(|it| it.was_visible || self.precedes_host_function(it.ticket))
+            if let Some(old) = old
+                .as_ref()
+                .filter(|it| it.was_visible || self.before_host_functions.includes(it.ticket))
             {
                 let data = self.shared.all[start].data(Direction::Result, objects);
                 write_late_unread(&mut self.late_lines, old.call, &data, Unread::Busy);
@@ -136,26 +139,43 @@ impl Flow {
     pub fn queued_host_function(&mut self, queue: Queue) {
         let ticket = self.order.issue_ticket(queue);
         self.unfinished_host_functions.add(ticket);
-        self.all_host_functions.add(ticket);
+        self.before_host_functions.join(&self.order.work_of(queue));
     }
 
-    /// Notes that a checkpoint is being put in the queue.
-    pub fn queued_checkpoint(&mut self, queue: Queue) -> Marker {
+    /// The same for a graph's, which has no checkpoint.
+    pub fn queued_host_node(&mut self, queue: Queue) {
+        self.queued_host_function(queue);
+        self.seen_by_host_functions.join(&self.order.work_of(queue));
+    }
+
+    pub fn queued_checkpoint(&mut self, queue: Queue) -> Ticket {
         let ticket = self.order.issue_ticket(queue);
-        self.checkpoints.add(ticket);
+        self.checkpoints.insert(ticket, self.order.work_of(queue));
         self.order.record_event(Marker::Checkpoint(ticket.time), Some(queue));
-        Marker::Checkpoint(ticket.time)
+        ticket
     }
 
-    pub fn reach_checkpoint(&mut self, queue: Queue, marker: Marker, objects: &Objects) {
-        self.held = Some(queue);
-        self.wait(Awaited::Event(marker), clock::now(), objects);
+    pub fn reach_checkpoint(&mut self, ticket: Ticket, objects: &Objects) {
+        let work = self.checkpoints.remove(&ticket).unwrap_or_default();
+        self.held = Some(ticket.queue);
+        self.wait(Awaited::Event(Marker::Checkpoint(ticket.time)), clock::now(), objects);
         self.held = None;
+        self.seen_by_host_functions.join(&work);
     }
 
-    /// Whether a host function that was queued after the work, in its stream, may have started.
-    fn precedes_host_function(&self, work: Ticket) -> bool {
-        self.all_host_functions.includes(work) && self.held != Some(work.queue)
+    /// Notes that the program's function has run after each checkpoint in `finished` that gave up.
+    fn pass_missed_checkpoints(&mut self, finished: &Work) {
+        for last in finished.tickets() {
+            let first = Ticket { time: Time::default(), ..last };
+            while let Some((&ticket, work)) = self.checkpoints.range(first..=last).next() {
+                self.seen_by_host_functions.join(work);
+                self.checkpoints.remove(&ticket);
+            }
+        }
+    }
+
+    fn has_checkpoint_after(&self, work: Ticket) -> bool {
+        self.checkpoints.range(work..).next().is_some_and(|(next, _)| next.queue == work.queue)
     }
 
     /// Whether one of the program's host functions may be running in the queue.
@@ -231,10 +251,10 @@ impl Flow {
             let (is_finished, is_covered) =
                 (self.pending.is_finished(key), new.region.covers(&old.region));
             // A checkpoint between the two copies will read the old one in time.
-            if !is_finished && ticket.queue == by.queue && self.checkpoints.includes(*ticket) {
+            if !is_finished && ticket.queue == by.queue && self.has_checkpoint_after(*ticket) {
                 continue;
             }
-            let why = match is_finished || self.precedes_host_function(*ticket) {
+            let why = match is_finished || self.before_host_functions.includes(*ticket) {
                 true => Unread::Busy,
                 false if is_covered || !is_result(old) => Unread::Overwritten,
                 // The rest of the old result is still to come, and is read when both copies are
@@ -265,6 +285,7 @@ impl Flow {
         if finished.is_empty() {
             return;
         }
+        self.pass_missed_checkpoints(&finished);
         self.unfinished_host_functions.remove(&finished);
         let mut copies = self.pending.finish(&finished);
         for start in Vec::from_iter(self.shared.busy.iter().copied()) {
@@ -275,7 +296,7 @@ impl Flow {
             self.is_settled(&copy.data.region) && !self.may_run_host_function(copy.ticket.queue)
         });
         for QueuedCopy { mut data, ticket, owed_to } in self.pending.take(copies) {
-            data.is_after_host_function = self.precedes_host_function(ticket);
+            data.is_after_host_function = self.seen_by_host_functions.includes(ticket);
             if let Some(call) = owed_to {
                 self.write_late(call, |flow, text| flow.read(text, &data, objects));
             }
@@ -299,21 +320,26 @@ impl Flow {
             self.shared.busy.remove(&start);
             let Some(UnreadResult { call, ticket, .. }) = shared.unread.take() else { return };
             let mut data = shared.data(Direction::Result, objects);
-            data.is_after_host_function = self.precedes_host_function(ticket);
+            data.is_after_host_function = self.seen_by_host_functions.includes(ticket);
             self.write_late(call, |flow, text| flow.read_allocation(text, &data, objects));
         }
     }
 
     /// Gives up on all data that is still to be read, since a call may have waited for any of it.
-    pub fn lose_track(&mut self, objects: &Objects) {
+    /// With a context, that holds only for its work.
+    pub fn lose_track(&mut self, context: Option<usize>, objects: &Objects) {
+        let is_lost =
+            |ticket: Ticket| context.is_none_or(|context| context == ticket.queue.context);
         for key in Vec::from_iter(self.pending.starting_in(0..usize::MAX)) {
-            if let Some(call) = self.pending.claim_line(key) {
+            if is_lost(self.pending.get(key).ticket)
+                && let Some(call) = self.pending.claim_line(key)
+            {
                 let data = &self.pending.get(key).data;
                 write_late_unread(&mut self.late_lines, call, data, Unread::Undecoded);
             }
         }
         for shared in self.shared.all.values_mut() {
-            if let Some(result) = shared.unread.take() {
+            if let Some(result) = shared.unread.take_if(|result| is_lost(result.ticket)) {
                 let data = shared.data(Direction::Result, objects);
                 write_late_unread(&mut self.late_lines, result.call, &data, Unread::Undecoded);
             }

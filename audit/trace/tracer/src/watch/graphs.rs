@@ -20,12 +20,27 @@ pub struct Effects {
     /// Its copies from or to the host.
     pub transfers: Vec<Transfer>,
     pub has_host_function: bool,
-    /// The handle of an event that it records once all else in it has finished.
-    pub last_event: Option<usize>,
-    /// The handles of the other events that it records.
-    pub earlier_events: Vec<usize>,
+    pub records: Vec<Record>,
+    /// The handles of the events that it waits for.
+    pub awaited_events: Vec<usize>,
     /// If it may move other data too, why that is unknown.
     pub gap: Option<Unread>,
+}
+
+/// The recording of an event.
+#[derive(Clone, Copy)]
+pub struct Record {
+    pub event: usize,
+    pub after: Progress,
+}
+
+/// How much of its graph has finished when a node runs.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Progress {
+    Some,
+    /// All that can touch the host's memory, but for kernels.
+    AllCopies,
+    All,
 }
 
 struct Node {
@@ -33,8 +48,8 @@ struct Node {
     handle: usize,
     effects: Effects,
     is_enabled: bool,
-    /// Whether it records an event, and comes after all other nodes.
-    is_last_record: bool,
+    /// It is worked out only for a node that records an event.
+    progress: Progress,
 }
 
 /// The nodes of each executable graph, by its handle.
@@ -49,10 +64,9 @@ impl Graphs {
         };
         let mut all = Effects::default();
         for node in nodes.iter().filter(|node| node.is_enabled) {
-            match node.is_last_record {
-                true => all.last_event = node.effects.earlier_events.first().copied(),
-                false => all = all.joined_with(&node.effects),
-            }
+            let first = all.records.len();
+            all = all.joined_with(&node.effects);
+            all.records[first..].iter_mut().for_each(|record| record.after = node.progress);
         }
         all
     }
@@ -106,7 +120,11 @@ impl Effects {
     }
 
     fn of_record(event: usize) -> Self {
-        Self { earlier_events: vec![event], ..Self::default() }
+        Self { records: vec![Record { event, after: Progress::Some }], ..Self::default() }
+    }
+
+    fn of_wait(event: usize) -> Self {
+        Self { awaited_events: vec![event], ..Self::default() }
     }
 
     /// The effects of these copies. `None` means that they could not be decoded.
@@ -126,7 +144,8 @@ impl Effects {
 
     fn joined_with(mut self, other: &Self) -> Self {
         self.transfers.extend_from_slice(&other.transfers);
-        self.earlier_events.extend(&other.earlier_events);
+        self.records.extend(&other.records);
+        self.awaited_events.extend(&other.awaited_events);
         self.has_host_function |= other.has_host_function;
         self.gap = self.gap.or(other.gap);
         self
@@ -144,12 +163,30 @@ unsafe fn nodes_of_argument(call: &Call, objects: &Objects) -> Option<Vec<Node>>
 ///
 /// `graph` must be the driver's.
 unsafe fn nodes(graph: usize, objects: &Objects) -> Option<Vec<Node>> {
-    let effects = |node: usize| match unsafe { driver::node(node) } {
+    let handles = unsafe { driver::nodes(graph) }?;
+    let kinds = BTreeMap::from_iter(handles.iter().map(|&it| (it, unsafe { driver::node(it) })));
+    let node = |handle: usize| {
+        let progress = match kinds[&handle] {
+            Some(driver::Node::Record(_)) => unsafe { progress(graph, handle, &kinds) },
+            _ => Progress::Some,
+        };
+        let effects = unsafe { effects_of(kinds[&handle].as_ref(), objects) };
+        Node { handle, effects, is_enabled: true, progress }
+    };
+    Some(handles.into_iter().map(node).collect())
+}
+
+/// # Safety
+///
+/// The driver must have just described the node.
+unsafe fn effects_of(node: Option<&driver::Node>, objects: &Objects) -> Effects {
+    match node {
         Some(driver::Node::Copy(copy)) => {
-            Effects::of_copies(Some(vec![Transfer::of_driver(&copy, objects)]))
+            Effects::of_copies(Some(vec![Transfer::of_driver(copy, objects)]))
         }
-        Some(driver::Node::Child(graph)) => unsafe { Effects::of_graph(graph, objects) },
-        Some(driver::Node::Record(event)) => Effects::of_record(event),
+        Some(driver::Node::Child(graph)) => unsafe { Effects::of_graph(*graph, objects) },
+        Some(driver::Node::Record(event)) => Effects::of_record(*event),
+        Some(driver::Node::Await(event)) => Effects::of_wait(*event),
         Some(driver::Node::HostFunction) => {
             Effects { has_host_function: true, ..Effects::default() }
         }
@@ -160,25 +197,33 @@ unsafe fn nodes(graph: usize, objects: &Objects) -> Option<Vec<Node>> {
         }
         Some(_) => Effects::default(),
         None => Effects::undecoded(),
-    };
-    let node = |handle: usize| Node {
-        handle,
-        effects: effects(handle),
-        is_enabled: true,
-        is_last_record: false,
-    };
-    let mut nodes = Vec::from_iter(unsafe { driver::nodes(graph) }?.into_iter().map(node));
-    if nodes.iter().any(|node| !node.effects.earlier_events.is_empty()) {
-        let awaited =
-            BTreeSet::from_iter(unsafe { driver::awaited_nodes(graph) }.unwrap_or_default());
-        let mut ends = nodes.iter_mut().filter(|node| !awaited.contains(&node.handle));
-        // If a graph has only one end, that waits for all else.
-        if let (Some(end), None) = (ends.next(), ends.next()) {
-            end.is_last_record =
-                matches!(unsafe { driver::node(end.handle) }, Some(driver::Node::Record(_)));
+    }
+}
+
+/// # Safety
+///
+/// `graph` must be the driver's.
+unsafe fn progress(
+    graph: usize,
+    node: usize,
+    all: &BTreeMap<usize, Option<driver::Node>>,
+) -> Progress {
+    let dependencies = unsafe { driver::dependencies(graph) }.unwrap_or_default();
+    let (mut finished, mut unvisited) = (BTreeSet::new(), vec![node]);
+    while let Some(node) = unvisited.pop() {
+        if finished.insert(node) {
+            unvisited.extend(dependencies.get(&node).into_iter().flatten());
         }
     }
-    Some(nodes)
+    let mut progress = Progress::All;
+    for (_, kind) in all.iter().filter(|(handle, _)| !finished.contains(handle)) {
+        match kind {
+            Some(driver::Node::Record(_)) => {}
+            Some(driver::Node::Other) => progress = Progress::AllCopies,
+            _ => return Progress::Some,
+        }
+    }
+    progress
 }
 
 /// What a node does from now on, if the call has changed a copy, an event or a child graph.
@@ -190,6 +235,7 @@ unsafe fn new_parameters(change: Change, call: &Call, objects: &Objects) -> Opti
     let of_graph = |graph: usize| Some(unsafe { Effects::of_graph(graph, objects) });
     match change {
         Change::RecordedEvent => call.handle("event", Role::In).map(Effects::of_record),
+        Change::AwaitedEvent => call.handle("event", Role::In).map(Effects::of_wait),
         Change::Child => of_graph(call.handle("graph", Role::In)?),
         Change::Copy => Some(Effects::of_copies(unsafe { copies::transfers(call, objects) })),
         // SAFETY: the tag selects the member.
@@ -202,6 +248,9 @@ unsafe fn new_parameters(change: Change, call: &Call, objects: &Objects) -> Opti
                 }
                 c::cudaGraphNodeType::cudaGraphNodeTypeEventRecord => {
                     Some(Effects::of_record(members.eventRecord.event as usize))
+                }
+                c::cudaGraphNodeType::cudaGraphNodeTypeWaitEvent => {
+                    Some(Effects::of_wait(members.eventWait.event as usize))
                 }
                 c::cudaGraphNodeType::cudaGraphNodeTypeMemcpy => {
                     let transfer = Transfer::of_3d(&members.memcpy.copyParams, objects);

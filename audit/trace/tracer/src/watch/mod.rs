@@ -30,12 +30,12 @@ use std::io;
 use std::ops::Range;
 use std::path::Path;
 
-use cuda_sys_trace_format::functions::{Action, Wait};
+use cuda_sys_trace_format::functions::{Action, Origin, Wait};
 use cuda_sys_trace_format::{Kind, Unread};
 pub use flow::BeforeLaunch;
 use flow::{Flow, Queued, Timing};
-use graphs::Graphs;
-use order::{Awaited, Marker, Queue, Stream};
+use graphs::{Graphs, Progress};
+use order::{Awaited, Marker, Queue, Stream, Ticket};
 use recorder::{Buffer, Recorder};
 
 use crate::arguments::Arguments;
@@ -54,8 +54,7 @@ const NON_BLOCKING: usize = 1;
 pub struct Checkpoint {
     /// The driver's handle.
     pub stream: usize,
-    queue: Queue,
-    marker: Marker,
+    ticket: Ticket,
 }
 
 #[derive(Default)]
@@ -143,19 +142,15 @@ impl Watch {
             return None;
         }
         let Queued { queue, .. } = unsafe { self.enqueue(call, objects) }?;
-        Some(Checkpoint {
-            stream: stream_of(call),
-            queue,
-            marker: self.flow.queued_checkpoint(queue),
-        })
+        Some(Checkpoint { stream: stream_of(call), ticket: self.flow.queued_checkpoint(queue) })
     }
 
     pub fn reach_checkpoint(&mut self, checkpoint: &Checkpoint, objects: &Objects) {
-        self.flow.reach_checkpoint(checkpoint.queue, checkpoint.marker, objects);
+        self.flow.reach_checkpoint(checkpoint.ticket, objects);
     }
 
     pub fn lose_track(&mut self, objects: &Objects) {
-        self.flow.lose_track(objects);
+        self.flow.lose_track(None, objects);
     }
 
     /// Follows what a call did. `number` counts the call among this process's, and `passed` is the
@@ -197,27 +192,39 @@ impl Watch {
     }
 
     fn waited(&mut self, call: &Call, objects: &Objects) {
-        let frees_at_once = call.function.action() == Action::Frees
-            && call.notes.released.is_none_or(|released| released.is_from_pool);
+        let frees_nothing =
+            call.function.action() == Action::Frees && call.notes.released.is_none();
+        let freed = call.notes.released.and_then(|released| released.allocation);
         let awaited = match call.function.wait() {
-            Wait::ForDevice if !frees_at_once => {
+            Wait::ForDevice
+                if frees_nothing || freed.is_some_and(|it| it.origin == Origin::Pool) =>
+            {
+                return;
+            }
+            // No claim says which device such a call waits for.
+            Wait::ForDevice if freed.is_some_and(|it| it.context != call.context) => {
+                return self.lose_track(objects);
+            }
+            Wait::ForDevice => {
                 let named = call.handle("context", Role::In).filter(|context| *context != 0);
                 Awaited::Device { context: named.unwrap_or(call.context) }
             }
             Wait::ForStream => Awaited::Stream(self.queue(call, objects)),
-            Wait::ForEvent => Awaited::Event(self.awaited_event(call, objects)),
-            Wait::Unknown => return self.flow.lose_track(objects),
+            Wait::ForEvent => Awaited::Event(self.awaited(event_of(call, objects), objects)),
+            Wait::Unknown if call.function.action() == Action::Resets => {
+                return self.flow.lose_track(Some(call.notes.context), objects);
+            }
+            Wait::Unknown => return self.flow.lose_track(None, objects),
             // `copied` and `filled` see to the waits that depend on the memory.
-            Wait::ForDevice | Wait::Never | Wait::UnlessOnDevice | Wait::IfHostCopies => return,
+            Wait::Never | Wait::UnlessOnDevice | Wait::IfHostCopies => return,
         };
         self.flow.wait(awaited, call.notes.began, objects);
     }
 
-    /// The event that the call waits for, or makes a stream wait for.
-    fn awaited_event(&mut self, call: &Call, objects: &Objects) -> Marker {
-        let event = event_of(call, objects);
+    /// Returns the event, for which the host or a stream is to wait.
+    fn awaited(&mut self, event: Marker, objects: &Objects) -> Marker {
         if self.unplaced_events.contains(&event) {
-            self.flow.lose_track(objects);
+            self.flow.lose_track(None, objects);
         }
         event
     }
@@ -240,7 +247,7 @@ impl Watch {
         if !self.flow.order.is_idle()
             && let Some(queued) = unsafe { self.enqueue(call, objects) }
         {
-            let event = self.awaited_event(call, objects);
+            let event = self.awaited(event_of(call, objects), objects);
             self.flow.order.make_wait(queued.queue, event);
         }
     }
@@ -275,17 +282,26 @@ impl Watch {
             return;
         }
         let Some(Queued { queue, .. }) = (unsafe { self.enqueue(call, objects) }) else { return };
+        for event in &effects.awaited_events {
+            let event = self.awaited(marker_of(*event, objects), objects);
+            self.flow.order.make_wait(queue, event);
+        }
         self.flow.launched(queue, touched, objects);
         self.flow.defer_all(queue, unread_copies);
         // A graph's host node may come after any of its other nodes.
         if effects.has_host_function {
-            self.flow.queued_host_function(queue);
+            self.flow.queued_host_node(queue);
         }
-        self.unplaced_events
-            .extend(effects.earlier_events.iter().map(|it| marker_of(*it, objects)));
-        if let Some(event) = effects.last_event.map(|it| marker_of(it, objects)) {
-            self.unplaced_events.remove(&event);
-            self.flow.order.record_event(event, Some(queue));
+        for record in &effects.records {
+            let event = marker_of(record.event, objects);
+            if record.after == Progress::All
+                || record.after == Progress::AllCopies && touched.is_empty()
+            {
+                self.unplaced_events.remove(&event);
+                self.flow.order.record_event(event, Some(queue));
+            } else {
+                self.unplaced_events.insert(event);
+            }
         }
     }
 

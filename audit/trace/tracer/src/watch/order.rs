@@ -61,7 +61,7 @@ impl Work {
         self.0.iter().map(|(&queue, &time)| Ticket { queue, time })
     }
 
-    fn join(&mut self, other: &Self) {
+    pub fn join(&mut self, other: &Self) {
         other.tickets().for_each(|ticket| self.add(ticket));
     }
 
@@ -133,6 +133,11 @@ impl Order {
         let ticket = Ticket { queue, time: clock::tick() };
         self.queues.entry(queue).or_default().add(ticket);
         ticket
+    }
+
+    /// The work that is finished once the queue is.
+    pub fn work_of(&self, queue: Queue) -> Work {
+        self.queues.get(&queue).cloned().unwrap_or_default()
     }
 
     /// Whether what is put in the queue next must wait for anything in a queue that `work` uses.
