@@ -60,17 +60,23 @@ impl<'a> Call<'a> {
         let thread = Thread { process: process.parse().ok()?, number: number.parse().ok()? };
         let (names, arguments, status) = match rest.split_once('(') {
             Some((names, rest)) => {
-                let (arguments, status) = rest.rsplit_once(") = ")?;
-                (names, Some(arguments), Value::parse(status))
+                let (arguments, status) = rest.rsplit_once(')')?;
+                (names, Some(arguments), Value::parse(status.strip_prefix(" = ")?))
             }
             None => (rest, None, Value::Opaque),
         };
-        let (library, function) = match names.split_once(": ") {
-            Some((library, function)) => (Some(library), function),
+        let (library, function) = match names.rsplit_once(' ') {
+            Some((library, function)) => (Some(library.strip_suffix(':')?), function),
             None => (None, names),
         };
-        let is_valid = function.starts_with("cu") && !function.contains(' ');
-        is_valid.then_some(Self { thread, library, function, arguments, status, site })
+        function.starts_with("cu").then_some(Self {
+            thread,
+            library,
+            function,
+            arguments,
+            status,
+            site,
+        })
     }
 
     pub fn family(&self) -> &'a str {

@@ -1,6 +1,9 @@
 //! What each traced function does. A function of the driver waits as its twin in the runtime does,
 //! which is the one that the claim probes.
 
+use std::collections::HashMap;
+use std::sync::LazyLock;
+
 use crate::functions::{Action, Action::*, Change, Origin, Row, Wait, Wait::*, family};
 
 // The claims that show the waits.
@@ -21,8 +24,9 @@ const ASYNC_COPY: &str = "async_between_host_buffers_blocks";
 
 /// The row of a function, which may end in `_ptsz` or `_v2`. One of a later toolkit has none.
 pub fn row_of(function: &str) -> Option<&'static Row> {
-    let at = ROWS.binary_search_by_key(&family(function), |row| row.function).ok()?;
-    Some(&ROWS[at])
+    static BY_NAME: LazyLock<HashMap<&str, &Row>> =
+        LazyLock::new(|| ROWS.iter().map(|row| (row.function, row)).collect());
+    BY_NAME.get(family(function)).copied()
 }
 
 const fn does(function: &'static str, action: Action) -> Row {

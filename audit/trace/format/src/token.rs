@@ -75,6 +75,7 @@ impl<'a> Tokens<'a> {
     }
 
     /// Takes a string with its quotes, or all up to the next punctuation.
+    #[inline]
     fn word(&mut self) -> &'a str {
         let bytes = self.rest.as_bytes();
         let mut end = 0;
@@ -95,12 +96,14 @@ impl<'a> Tokens<'a> {
     }
 
     /// Takes `mark` if it comes next.
+    #[inline]
     fn skip_mark(&mut self, mark: &str) -> bool {
         let rest = self.rest.strip_prefix(mark);
         self.rest = rest.unwrap_or(self.rest);
         rest.is_some()
     }
 
+    #[inline]
     fn name_or_value(&mut self) -> Token<'a> {
         let word = self.word();
         if self.skip_mark("=") {
@@ -116,8 +119,11 @@ impl<'a> Tokens<'a> {
 impl<'a> Iterator for Tokens<'a> {
     type Item = Token<'a>;
 
+    #[inline]
     fn next(&mut self) -> Option<Token<'a>> {
-        self.rest = self.rest.trim_start_matches([',', ' ']);
+        while let [b',' | b' ', ..] = self.rest.as_bytes() {
+            self.rest = &self.rest[1..];
+        }
         let (token, length) = match self.rest.as_bytes() {
             [] => return None,
             [b'{', ..] => (Token::Open(Bracket::Struct), 1),

@@ -132,7 +132,12 @@ impl<'a> Value<'a> {
     }
 
     /// Any text that is nothing else is a `Word`.
+    #[inline]
     pub fn parse(text: &'a str) -> Self {
+        // Most values are small numbers.
+        if let Ok(integer) = text.parse::<u32>() {
+            return Self::Integer(integer.into());
+        }
         let special = match text {
             "NULL" => Some(Self::Null),
             "unreadable" => Some(Self::Unreadable),
