@@ -52,7 +52,6 @@ pub const CLAIMS: &[Claim] = &[
         ok!(cudaMemRangeGetAttributes(values.as_mut_ptr(), [INT; 2].as_mut_ptr(), which.as_mut_ptr(), 2, memory, MIB));
         expect!(values.map(|value| peek(value)) => [1, cudaInvalidDeviceId]);
     }},
-    #[cfg(cuda_ge_12_8)]
     claim! { plain_copies_of_managed_memory_wait: Observed;
         "To or from managed memory, `cudaMemcpy` waits for stream 0 even if the other side is the device's, and so does `cudaMemset` of it. Their asynchronous forms do not."
         [cudaMemcpy, cudaMemset, cudaMemcpyAsync] {
@@ -65,6 +64,7 @@ pub const CLAIMS: &[Claim] = &[
         returns!(gate, cudaMemcpyAsync(one, d, INT, cudaMemcpyDefault, LEGACY));
         returns!(gate, cudaMemsetAsync(one, 0, INT, LEGACY));
     }},
+    #[cfg(cuda_ge_12_8)]
     claim! { a_prefetch_is_queued_and_keeps_the_data: Documented(api: cudaMemPrefetchAsync, cudaMemRangeGetAttribute);
         "A prefetch does not wait for its stream, shows as the range's last location, and leaves the data readable on the host."
         [cudaMemPrefetchAsync] {
