@@ -92,13 +92,17 @@ impl Callback<'_> {
         let notes = Notes { began: clock::now(), ..Notes::default() };
         let mut remembered = Remembered { notes, ..Remembered::default() };
         let Some(function) = self.in_schema() else { return remembered };
-        let call = || self.call(function, Reader::CAREFUL);
-        if State::needs_notes_before(function) && self.decodable(&mut state()).is_ok() {
-            state().note_before(&call(), &mut remembered);
+        let needs_checkpoint = function.action() == Action::QueuesHostFunction;
+        let is_needed = needs_checkpoint || State::needs_notes_before(function);
+        if !is_needed || self.decodable(&mut state()).is_err() {
+            return remembered;
         }
-        if function.action() == Action::QueuesHostFunction && self.decodable(&mut state()).is_ok() {
+        let call = self.call(function, Reader::CAREFUL);
+        if needs_checkpoint {
             // SAFETY: the driver is about to trust the call's stream as well.
-            unsafe { checkpoints::queue(&call()) };
+            unsafe { checkpoints::queue(&call) };
+        } else {
+            state().note_before(&call, &mut remembered);
         }
         remembered
     }

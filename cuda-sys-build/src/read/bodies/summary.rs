@@ -140,10 +140,11 @@ fn is_own_variable(part: Cursor, declaration: Cursor) -> bool {
 /// can write to a `const` device variable, but no program is written that way.
 fn is_same_in_each_file(variable: Cursor) -> bool {
     let class = types::leaf(variable.ty());
-    let can_change =
-        !types::is_const(variable.ty()) || class.fields().into_iter().any(Cursor::is_mutable);
+    if !types::is_const(variable.ty()) || class.fields().into_iter().any(Cursor::is_mutable) {
+        return false;
+    }
     let is_known = variable.evaluate().is_some() || variable.printed().contains("constexpr ");
-    !can_change && (is_known || !variable.descendants().into_iter().any(may_give_another_value))
+    is_known || !variable.descendants().into_iter().any(may_give_another_value)
 }
 
 /// That is so for `new` and for any call, except for the system's maths and constructors.

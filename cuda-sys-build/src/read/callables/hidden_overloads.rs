@@ -1,5 +1,5 @@
 //! Overloads that Rust does not get, such as the C library's `round(double)` beside the user's
-//! `round(float)`. C++ would choose them for some arguments, so they count as overloads too.
+//! `round(short)`. C++ would choose them for some arguments, so they count as overloads too.
 
 use std::collections::{HashMap, HashSet};
 

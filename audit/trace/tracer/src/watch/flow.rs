@@ -1,6 +1,6 @@
 //! Decides when each input and result is read.
 //!
-//! Buffer is read during its own call if it is valid then. Otherwise a copy waits in `pending`, and a
+//! Data is read during its own call if it is valid then. Otherwise a copy waits in `pending`, and a
 //! kernel's result in `shared`, until `Flow::wait` finds that the work has finished and that
 //! nothing else may write the memory. The line is then *late*: it names the earlier call that it
 //! belongs to. Data that is overwritten or freed before that gets a line which says why it is
