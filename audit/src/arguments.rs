@@ -10,7 +10,8 @@ use crate::{hints, run, show};
 
 /// Checks claims about the CUDA runtime on a GPU, and traces a program's calls to it.
 ///
-/// Exits with 1 when `run`, `compare` or `diff` finds a difference, and with 2 on any other failure.
+/// Exits with 1 when `run`, `compare` or `diff` finds a difference, and with 2 when it cannot tell
+/// or on any other failure.
 #[derive(Parser)]
 #[command(name = "audit")]
 pub enum Command {
@@ -39,13 +40,16 @@ pub enum Command {
         #[arg(value_parser = run::count, allow_negative_numbers = true)]
         repeat: usize,
     },
-    /// Run a program and its port, and print where their CUDA calls or their data differ.
+    /// Run a program and its port, and print where their CUDA calls, their data or their output differ.
     Compare {
         original: PathBuf,
         port: PathBuf,
         /// The arguments for both.
         #[arg(last = true)]
         args: Vec<OsString>,
+        /// Never run the original again to measure its noise. For an original with side effects.
+        #[arg(long)]
+        no_rerun: bool,
         #[command(flatten)]
         leniency: Allowances,
         #[command(flatten)]
@@ -66,6 +70,9 @@ pub enum Command {
     Diff {
         a: PathBuf,
         b: PathBuf,
+        /// Further traces of A's program, which show how far it differs from itself.
+        #[arg(value_name = "MORE_OF_A")]
+        more: Vec<PathBuf>,
         #[command(flatten)]
         leniency: Allowances,
     },
@@ -85,11 +92,14 @@ pub struct Allowances {
     /// Pass over the contents of inputs and results, and compare only calls and their arguments.
     #[arg(long)]
     ignore_data: bool,
+    /// Pass over the standard output, for a port that prints differently on purpose.
+    #[arg(long)]
+    ignore_output: bool,
 }
 
 impl From<Allowances> for Leniency {
-    fn from(Allowances { ignore, tolerance, ignore_data }: Allowances) -> Self {
-        Self { ignore, tolerance, ignore_data }
+    fn from(Allowances { ignore, tolerance, ignore_data, ignore_output }: Allowances) -> Self {
+        Self { ignore, tolerance, ignore_data, ignore_output }
     }
 }
 

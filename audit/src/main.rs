@@ -35,8 +35,10 @@ fn main() -> ExitCode {
         Command::Run { filter, json, jobs, repeat } => {
             run::run(filter.as_deref(), json.as_deref(), run::Plan { jobs, repeat })
         }
-        Command::Compare { original, port, args, leniency, budget } => {
-            trace::compare([&original, &port], &args, &budget.into(), &leniency.into())
+        Command::Compare { original, port, args, no_rerun, leniency, budget } => {
+            let (original, port, arguments) = (&*original, &*port, &*args);
+            let programs = trace::Programs { original, port, arguments, may_rerun: !no_rerun };
+            trace::compare(&programs, &budget.into(), &leniency.into())
         }
         Command::Trace { output, budget, command } => {
             match trace::trace(&output, &command, &budget.into()) {
@@ -44,7 +46,9 @@ fn main() -> ExitCode {
                 Err(error) => Err(error),
             }
         }
-        Command::Diff { a, b, leniency } => stored::diff([&a, &b], &leniency.into()),
+        Command::Diff { a, b, more, leniency } => {
+            stored::diff(&[vec![a, b], more].concat(), &leniency.into())
+        }
         Command::Probe { name } => {
             search::select(&name).map(|found| probe::enter(found[0].1.probe))
         }

@@ -19,23 +19,26 @@ struct Stored {
     is_trace: bool,
 }
 
-/// Whether two records, or two traces, agree.
-pub fn diff(paths: [&Path; 2], leniency: &Leniency) -> Result<bool> {
-    let [a, b] = paths.map(|path| Stored::open(path).map_err(|error| unreadable(path, error)));
-    let (a, b) = (a?, b?);
-    match (a.is_trace, b.is_trace) {
-        (true, true) => cuda_sys_trace::diff([a, b].map(|Stored { path, file, .. }| Source { path, file }), leniency),
-        (false, false) if *leniency != Leniency::default() => Err(
-            "--ignore is for traces, as are --tolerance and --ignore-data\nhelp: leave them out to compare records"
+/// Whether two records agree, or two traces. Any further files are traces of the first one's program.
+pub fn diff(paths: &[PathBuf], leniency: &Leniency) -> Result<bool> {
+    let open = |path: &PathBuf| Stored::open(path).map_err(|error| unreadable(path, error));
+    let files = paths.iter().map(open).collect::<Result<Vec<_>>>()?;
+    match [true, false].map(|kind| files.iter().find(|file| file.is_trace == kind)) {
+        [Some(trace), Some(other)] => Err(format!(
+            "{} is a trace, and {} is not\nhelp: compare two traces, or two records",
+            trace.name(),
+            other.name()
+        )),
+        [_, None] => {
+            let sources = files.into_iter().map(|Stored { path, file, .. }| Source { path, file });
+            cuda_sys_trace::diff(sources.collect(), leniency)
+        }
+        _ if files.len() > 2 => Err("further files are for traces\nhelp: give two records".into()),
+        _ if *leniency != Leniency::default() => Err(
+            "--ignore is for traces, as are --tolerance and the like\nhelp: leave them out to compare records"
                 .to_owned(),
         ),
-        (false, false) => Ok(diff::diff(&a.record()?, &b.record()?)),
-        (first, _) => {
-            let [trace, other] = if first { [a, b] } else { [b, a] }.map(|it| it.name());
-            Err(format!(
-                "{trace} is a trace, and {other} is not\nhelp: compare two traces, or two records"
-            ))
-        }
+        _ => Ok(diff::diff(&files[0].record()?, &files[1].record()?)),
     }
 }
 

@@ -11,7 +11,7 @@ pub fn outcome(command: &mut Command) -> (i32, String) {
     let output = command.output().unwrap();
     (
         output.status.code().unwrap(),
-        String::from_utf8([output.stdout, output.stderr].concat()).unwrap(),
+        String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned(),
     )
 }
 

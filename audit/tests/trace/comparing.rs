@@ -2,6 +2,9 @@
 
 use crate::{FORMAT_1, assert_prints, diff};
 
+/// Leaves out what the fixture has not recorded or not decoded.
+const THE_REST: &[&str] = &["--ignore-data", "--ignore=cudaFromTheFuture"];
+
 /// Compares the fixture with a copy in which the first `old` is `new`.
 #[track_caller]
 fn changed(old: &str, new: &str) -> (i32, String) {
@@ -61,14 +64,12 @@ fn possible_padding_is_called_so_and_hides_nothing() {
     assert_prints(
         diff(FORMAT_1, &padded, &[]),
         1,
-        &["`args[4][1]`", "padding may be", "No other difference"],
+        &["`args[4]` at byte 12 is 0x00000000 in A, and 0xdeadbeef in B", "their padding"],
     );
     let both = padded.replace("numAttrs=1", "numAttrs=2");
-    assert_prints(
-        diff(FORMAT_1, &both, &[]),
-        1,
-        &["First difference", "`config.numAttrs`", "padding may be", "`args[4][1]`"],
-    );
+    let (code, report) = diff(FORMAT_1, &both, &[]);
+    assert!(!report.contains("`args[4]`"), "{report}");
+    assert_prints((code, report), 1, &["First difference", "`config.numAttrs`"]);
 }
 
 #[test]
@@ -122,7 +123,7 @@ fn workers_that_look_alike_are_paired_by_their_objects_and_data() {
     let a = run(["", ", hash=1"], [1, 2]);
     for hashes in [["", ""], ["", ", hash=2"], [", hash=1", ", hash=2"], [", hash=2", ""]] {
         for freed in [[1, 2], [2, 1]] {
-            assert_prints(diff(&a, &run(hashes, freed), &[]), 0, &["No difference in 6 calls"]);
+            assert_prints(diff(&a, &run(hashes, freed), &[]), 2, &["The first 6 calls agree"]);
         }
     }
     assert_prints(diff(&a, &run([", hash=2", ", hash=3"], [1, 2]), &[]), 1, &["bytes differ"]);
@@ -134,7 +135,7 @@ fn ignore_takes_names_as_people_type_them() {
     let other = FORMAT_1.replace("count=16", "count=4");
     assert_prints(diff(FORMAT_1, &other, &["--ignore", "cudaMemcpy"]), 1, &["cudaMemcpyAsync("]);
     assert_prints(
-        diff(FORMAT_1, &other, &["--ignore=cudamemcpy(), cudaMemcpyAsync"]),
+        diff(FORMAT_1, &other, &[&["--ignore=cudamemcpy(), cudaMemcpyAsync"], THE_REST].concat()),
         0,
         &["No difference"],
     );
@@ -151,13 +152,14 @@ fn a_resaved_or_cut_trace_is_read() {
     for same in [FORMAT_1, FORMAT_1.trim_end(), &windows] {
         assert_prints(
             diff(FORMAT_1, same, &[]),
-            0,
+            2,
             &[
-                "b, 31 calls, exit 0",
-                "No difference in 31 calls",
+                "B: b, exit 0",
+                "The first 31 calls agree",
                 "1 call, which were not decoded (cudaFromTheFuture;",
             ],
         );
+        assert_prints(diff(FORMAT_1, same, THE_REST), 0, &["No difference in 30 calls"]);
     }
     let start = FORMAT_1.find("1 cudaHostAlloc").unwrap();
     for length in (start..FORMAT_1.len() - 2).step_by(97) {
@@ -176,8 +178,9 @@ fn a_resaved_or_cut_trace_is_read() {
 
 #[test]
 fn what_cannot_be_compared_is_refused() {
-    assert_prints(changed("trace 1", "trace 3"), 2, &["b has trace format 3", "update"]);
+    assert_prints(changed("trace 1", "trace 4"), 2, &["b has trace format 4", "update"]);
     assert_prints(changed("1 cudaMalloc(", "oops ("), 2, &["b is damaged at line 4"]);
+    assert_prints(diff(FORMAT_1, FORMAT_1, &["a"]), 2, &["noise cannot be measured"]);
     assert_prints(diff(FORMAT_1, &trace(&[]), &[]), 2, &["b holds no call"]);
     assert_prints(
         diff(FORMAT_1, include_str!("../format-1.json"), &[]),

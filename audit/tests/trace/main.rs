@@ -4,6 +4,8 @@
 #[path = "../common/mod.rs"]
 mod common;
 mod comparing;
+mod made_up;
+mod noise;
 mod results;
 #[cfg(has_tracer)]
 mod running;
@@ -11,11 +13,14 @@ mod running;
 mod stand_in;
 #[cfg(has_tracer)]
 mod tracing;
+mod types;
 
 use common::{assert_prints, outcome, program as audit};
 
 const FORMAT_1: &str = include_str!("format-1.trace");
 const FORMAT_2: &str = include_str!("format-2.trace");
+#[cfg(has_tracer)]
+const FORMAT_3: &str = include_str!("format-3.trace");
 
 #[cfg(has_tracer)]
 fn beside_tests(file: &str) -> std::path::PathBuf {

@@ -116,6 +116,8 @@ int main(int argc, char **argv) {
     OK(cudaSetDevice, 3020, 0);
     if (!strcmp(argv[1], "calls")) calls();
     if (!strcmp(argv[1], "data")) move_data(getenv("WRONG") != NULL);
+    if (!strcmp(argv[1], "typed")) use_types(getenv("WRONG") != NULL);
+    if (!strcmp(argv[1], "large")) move_large_data(getenv("WRONG") != NULL);
     if (!strcmp(argv[1], "elusive")) move_elusive_data();
     if (!strcmp(argv[1], "unknown")) cross_unknown_call();
     if (!strcmp(argv[1], "reset")) reset_one_device();

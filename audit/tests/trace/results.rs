@@ -1,71 +1,7 @@
-//! How `audit diff` weighs inputs, results and bytes of unknown meaning, in traces that are made up here.
+//! How `audit diff` weighs inputs, results and bytes of unknown type, in traces that are made up here.
 
-use std::fs;
-use std::hash::{DefaultHasher, Hash, Hasher};
-
-use crate::{FORMAT_2, assert_prints, audit, diff, outcome};
-
-/// A trace of format 2, and the file of its bytes.
-#[derive(Clone)]
-struct Run {
-    text: String,
-    data: Vec<u8>,
-}
-
-impl Run {
-    /// A run that begins with two allocations.
-    fn new() -> Self {
-        let run = Self { text: "cuda-sys trace 2\n".into(), data: Vec::new() };
-        run.call("cudaMalloc(devPtr->device#1, size=64)")
-            .call("cudaMalloc(devPtr->device#2, size=64)")
-    }
-
-    fn line(mut self, line: &str) -> Self {
-        self.text.extend([line, "\n"]);
-        self
-    }
-
-    fn call(self, call: &str) -> Self {
-        self.line(&format!("1 {call} = cudaSuccess"))
-    }
-
-    fn launch(self, parameters: &str, arguments: &str) -> Self {
-        self.call(&format!("cudaLaunchKernel(func=\"k({parameters})\", args=[{arguments}])"))
-    }
-
-    /// Adds an input or a result in `device#1`. `more` has any further fields of its line.
-    fn data(mut self, direction: &str, bytes: &[u8], more: &str) -> Self {
-        let mut hasher = DefaultHasher::new();
-        bytes.hash(&mut hasher);
-        let (hash, size) = (hasher.finish(), bytes.len() as u64);
-        self.data.extend([&hash.to_le_bytes(), &size.to_le_bytes(), bytes].concat());
-        self.line(&format!("  {direction}(memory=device#1, size={size}, hash={hash:016x}{more})"))
-    }
-
-    fn upload(self, bytes: &[u8]) -> Self {
-        self.call("cudaMemcpy(dst=device#1, src=host)").data("input", bytes, "")
-    }
-
-    fn fetch(self, bytes: &[u8]) -> Self {
-        self.call("cudaMemcpy(dst=host, src=device#1)").data("result", bytes, "")
-    }
-}
-
-fn floats(values: &[f32]) -> Vec<u8> {
-    values.iter().flat_map(|value| value.to_le_bytes()).collect()
-}
-
-/// Compares the runs that `make` gives for the original and for the port. Its flag says whether the
-/// run is the port's.
-fn both(flags: &[&str], make: impl Fn(Run, bool) -> Run) -> (i32, String) {
-    let folder = tempfile::tempdir().unwrap();
-    for (name, is_port) in [("a", false), ("b", true)] {
-        let run = make(Run::new(), is_port).line("end exit 0");
-        fs::write(folder.path().join(name), run.text).unwrap();
-        fs::write(folder.path().join(format!("{name}.data")), run.data).unwrap();
-    }
-    outcome(audit().current_dir(&folder).args(["diff", "a", "b"]).args(flags))
-}
+use crate::made_up::{Run, both, floats};
+use crate::{FORMAT_2, assert_prints, diff};
 
 /// A launch with a struct whose padding differs.
 fn with_view(run: Run, is_port: bool, count: u32) -> Run {
@@ -74,26 +10,30 @@ fn with_view(run: Run, is_port: bool, count: u32) -> Run {
 }
 
 #[test]
-fn bytes_of_unknown_meaning_are_cleared_only_by_results_that_follow_and_agree() {
+fn bytes_of_unknown_type_are_cleared_only_by_results_that_follow_and_agree() {
     let padded = |rest: &dyn Fn(Run, bool) -> Run| {
         both(&[], |run, is_port| rest(with_view(run.fetch(&[1]), is_port, 7), is_port))
     };
     assert_prints(padded(&|run, _| run.fetch(&[2])), 0, &["Cleared by the results", "in 1 call"]);
-    assert_prints(padded(&|run, _| run), 1, &["No result follows", "`args[0][1]`"]);
+    assert_prints(
+        padded(&|run, _| run),
+        1,
+        &["no result follows", "`args[0]` at byte 12", "nvcc -g"],
+    );
     let later = |run: Run, is_port: bool| run.fetch(&[2]).fetch(&[u8::from(is_port)]);
-    assert_prints(padded(&later), 1, &["1 of 1 bytes differs", "likely cause", "`args[0][1]`"]);
+    assert_prints(padded(&later), 1, &["`args[0]` at byte 12", "Next difference", "1 of 1 words"]);
     let unread = "  result(memory=device#1, size=4, unread=unfinished)";
-    assert_prints(padded(&|run, _| run.fetch(&[2]).line(unread)), 1, &["Not every result"]);
+    assert_prints(padded(&|run, _| run.fetch(&[2]).line(unread)), 1, &["not all exactly"]);
     let one_sided = |run: Run, is_port: bool| {
         let run = run.fetch(&[2]).launch("", "");
         if is_port { run } else { run.data("result", &[3], "") }
     };
-    assert_prints(padded(&one_sided), 1, &["Not every result", "only one trace has"]);
+    assert_prints(padded(&one_sided), 1, &["not all exactly", "only one trace has"]);
     let elsewhere = "2.1 cudaMemcpy(dst=host, src=device#1) = cudaSuccess";
     assert_prints(
         padded(&|run, _| run.line(elsewhere).data("result", &[2], "")),
         1,
-        &["No result"],
+        &["no result"],
     );
 }
 
@@ -104,7 +44,8 @@ fn a_wrong_field_is_shown_before_the_padding_around_it() {
         let run = counts.into_iter().fold(run, |run, count| with_view(run, is_port, count));
         run.fetch(&[u8::from(is_port)])
     });
-    assert_prints((code, report), 1, &["likeliest come first:\n\n- A:6 ", "differ in 4 calls"]);
+    assert_eq!(report.matches("no known type").count(), 1, "{report}");
+    assert_prints((code, report), 1, &["\n- A:6 ", "at byte 8 is 0x00000007 in A"]);
 }
 
 #[test]
@@ -128,7 +69,7 @@ fn a_difference_in_data_does_not_hide_one_in_the_calls() {
         run.launch("int", if is_port { "2" } else { "1" })
     };
     let words =
-        ["First difference, after 3", "like rounding", "Next difference, after 4", "`args[0]`"];
+        ["First difference, after 3", "run only once", "Next difference, after 4", "`args[0]`"];
     assert_prints(both(&[], make), 1, &words);
     for flag in ["--tolerance=1e-5", "--ignore-data"] {
         assert_prints(both(&[flag], make), 1, &["First difference, after 4", "`args[0]`"]);
@@ -143,11 +84,11 @@ fn a_tolerance_applies_only_to_what_kernels_take_as_floating_point() {
         })
     };
     assert_prints(tolerant(&|run| run.launch("float2*", "device#1")), 0, &["Tolerated: 1"]);
-    assert_prints(tolerant(&|run| run.launch("void*", "device#1")), 1, &["no tolerance applies"]);
+    assert_prints(tolerant(&|run| run.launch("void*", "device#1")), 1, &["words of unknown type"]);
     let reused = |run: Run| run.launch("float*", "device#1").launch("int*", "device#1");
     assert_prints(tolerant(&reused), 1, &["32-bit integers"]);
     let as_structs = |run: Run| run.launch("float*", "device#1").launch("Item*", "device#1");
-    assert_prints(tolerant(&as_structs), 1, &["no tolerance applies"]);
+    assert_prints(tolerant(&as_structs), 1, &["words of unknown type"]);
     let carved = |run: Run| run.launch("float*, Pair, int*", "device#1, {0x01, 0x02}, device#1+4");
     assert_prints(tolerant(&carved), 1, &["1 of 1 32-bit integers from byte 4 on"]);
 }
@@ -217,9 +158,10 @@ fn only_the_work_of_a_library_counts() {
             } else {
                 run
             };
-            let (kernel, workspace) = if is_port { (kernel, 2) } else { ("nn", 1) };
+            let (kernel, workspace) = if is_port { (kernel, 16) } else { ("nn", 32) };
             let launch =
-                format!("cuLaunchKernel(f=\"{kernel}\", kernelParams=[device#{workspace}])");
+                format!("cuLaunchKernel(f=\"{kernel}\", kernelParams=[device#3+{workspace}])");
+            let run = run.call("cublasCreate_v2: cuMemAlloc_v2(dptr->device#3, bytesize=64)");
             run.call(&format!("cublasSgemm_v2: {launch}")).fetch(&[1])
         }
     };
@@ -229,11 +171,11 @@ fn only_the_work_of_a_library_counts() {
 }
 
 #[test]
-fn the_verdict_lists_what_was_not_compared() {
+fn what_was_not_compared_is_listed_and_leaves_no_verdict() {
     let report = both(&[], |run, is_port| {
         let run = run.call("cudaLaunchKernelExC(config={attrs=[{id=99, val=opaque}]})");
         let run = run.line("1 cudaFromTheFuture").launch("float*", "host");
-        if is_port { run } else { run.data("input", &[1], "") }
+        if is_port { run } else { run.data("result", &[1], "") }
     });
     let gaps = [
         "which were not decoded (cudaFromTheFuture; first at A:5)",
@@ -241,7 +183,7 @@ fn the_verdict_lists_what_was_not_compared() {
         "host memory that no traced call allocated",
         "1 piece of data that only one trace has",
     ];
-    assert_prints(report, 0, &gaps);
+    assert_prints(report, 2, &[&gaps[..], &["add --ignore cudaLaunchKernelExC"]].concat());
 }
 
 #[test]
@@ -262,7 +204,10 @@ fn a_trace_that_is_not_whole_cannot_agree() {
         &["b is damaged at"],
     );
     let windows = format!("\u{feff}{}", FORMAT_2.replace('\n', "\r\n"));
-    assert_prints(diff(FORMAT_2, &windows, &[]), 0, &["4 results of 64 bytes"]);
+    let words =
+        ["4 results of 64 bytes", "format 2 lacks, which is the standard output", "no verdict"];
+    assert_prints(diff(FORMAT_2, &windows, &[]), 2, &words);
+    assert_prints(diff(FORMAT_2, &windows, &["--ignore-data"]), 0, &["No difference"]);
 }
 
 #[test]
@@ -270,4 +215,31 @@ fn a_bad_tolerance_is_refused() {
     for typed in ["-1e-3", "5", "nan", "small"] {
         assert_prints(diff(FORMAT_2, FORMAT_2, &["--tolerance", typed]), 2, &["such as 1e-5"]);
     }
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_large_result_is_compared_in_little_memory() {
+    use std::os::unix::fs::FileExt;
+    const SIZE: u64 = 900 << 20;
+    let folder = tempfile::tempdir().unwrap();
+    for (name, last) in [("a", 1_u8), ("b", 2)] {
+        let line = format!("  result(memory=device#1, size={SIZE}, hash={last})");
+        let text = format!("cuda-sys trace 3\n1 cudaMemcpy() = cudaSuccess\n{line}\nend exit 0\n");
+        std::fs::write(folder.path().join(name), text).unwrap();
+        let data = std::fs::File::create(folder.path().join(format!("{name}.data"))).unwrap();
+        data.write_all_at([last.into(), SIZE].map(u64::to_le_bytes).as_flattened(), 0).unwrap();
+        data.write_all_at(&[last], 16 + SIZE - 1).unwrap();
+    }
+    let mut shell = std::process::Command::new("sh");
+    shell.current_dir(&folder).args(["-c", "ulimit -v 300000; exec \"$0\" diff a b"]);
+    let report = crate::outcome(shell.arg(env!("CARGO_BIN_EXE_audit")));
+    assert_prints(report, 1, &[&format!("byte {}: 0x01000000 in A", SIZE - 4)]);
+}
+
+#[test]
+fn deep_brackets_are_refused() {
+    let report =
+        both(&[], |run, is_port| run.launch("", &format!("{}{is_port}", "{".repeat(30_000))));
+    assert_prints(report, 2, &["more than 1000 brackets"]);
 }

@@ -101,7 +101,7 @@ fn the_users_files_are_kept() {
 fn compare_keeps_the_traces_only_if_they_differ() {
     let scratch = Scratch::new();
     let compare = |words: &[&str]| outcome(scratch.audit(&["compare"]).args(words));
-    assert_prints(compare(&["program", "./plain", "--", "data"]), 0, &["No difference in "]);
+    assert_prints(compare(&["program", "./plain", "--", "typed"]), 0, &["No difference in "]);
     assert_prints(compare(&["program", "absent"]), 2, &["cannot run \"absent\"", "help:"]);
     assert_prints(compare(&["true", "true"]), 2, &["holds no call"]);
     assert_eq!(scratch.files(), [""; 0]);
@@ -112,12 +112,13 @@ fn compare_keeps_the_traces_only_if_they_differ() {
     assert!(shell.current_dir(&scratch.0).args(["-c", script]).status().unwrap().success());
     assert_prints(
         compare(&["program", "port", "--tolerance=1e-5", "--", "data"]),
-        0,
-        &["Tolerated"],
+        2,
+        &["Tolerated", "no verdict"],
     );
     let (code, report) = compare(&["program", "port", "--", "data"]);
-    let again =
-        Vec::from_iter(report.split_once("again: audit ").unwrap().1.split_whitespace().take(3));
+    let again = Vec::from_iter(
+        report.split_once("again: audit ").unwrap().1.lines().next().unwrap().split(' '),
+    );
     assert_eq!(code, 1);
     assert_prints(outcome(&mut scratch.audit(&again)), 1, &["1.000001 in B"]);
 }
@@ -223,4 +224,55 @@ fn a_server_that_a_script_stops_is_gone() {
         calls(&Scratch::new().trace("t", &["sh", "-c", script])),
         [FIRST_CALL, "end exit 0"]
     );
+}
+
+/// Compares the program with itself. `WRONG` is set in the runs whose numbers are listed.
+fn compare_runs(wrong: &str, scenario: &str, flags: &[&str]) -> (usize, (i32, String)) {
+    let scratch = Scratch::new();
+    let script = format!(
+        "echo >> runs; case $(wc -l < runs) in {wrong}) export WRONG=1; esac; exec ./program {scenario}"
+    );
+    let report =
+        outcome(scratch.audit(&["compare", "sh", "sh"]).args(flags).args(["--", "-c", &script]));
+    (scratch.read("runs").len(), report)
+}
+
+#[test]
+fn the_original_runs_again_only_as_often_as_a_difference_needs() {
+    for (wrong, scenario, flags, runs, code, words) in [
+        ("0", "typed", &[][..], 2, 0, "No difference"),
+        ("2", "typed", &[], 4, 1, "(2 of up to 7)"),
+        ("2", "typed", &["--no-rerun"], 2, 1, "`args[0].rate`"),
+        ("2|3", "typed", &[], 4, 2, "differs from itself"),
+        ("2", "data", &[], 9, 1, "own 8 runs agree there"),
+        ("2|5", "data", &[], 6, 2, "Within the original's noise"),
+    ] {
+        let (found, report) = compare_runs(wrong, scenario, flags);
+        assert_eq!(found, runs, "{}", report.1);
+        assert_prints(report, code, &[words]);
+    }
+}
+
+#[test]
+fn compare_leaves_the_input_that_the_programs_do_not_read() {
+    let scratch = Scratch::new();
+    let script = r#"while read x; do "$0" compare sh sh -- -c "$1" | grep -c "No diff\|^in"; done"#;
+    for (program, counts) in
+        [("exec ./program x", "1\n1\n1\n1\n"), ("read y; echo $y; exec ./program x", "3\n3\n")]
+    {
+        let mut shell = std::process::Command::new("sh");
+        shell.current_dir(&scratch.0).env("LD_LIBRARY_PATH", &*crate::stand_in::FOLDER);
+        shell.args(["-c", script, env!("CARGO_BIN_EXE_audit"), program]);
+        assert_eq!(with_input(&mut shell, "in1\nin2\nin3\nin4\n").stdout, counts.as_bytes());
+    }
+}
+
+#[test]
+fn traces_are_for_their_user_alone() {
+    use std::os::unix::fs::PermissionsExt;
+    let scratch = Scratch::new();
+    assert_eq!(outcome(&mut scratch.audit(&["compare", "program", "plain", "--", "data"])).0, 2);
+    let folder = scratch.0.path().join(&scratch.files()[0]);
+    let mode = |name: &str| folder.join(name).metadata().unwrap().permissions().mode() & 0o777;
+    assert_eq!([".", "port.trace", "port.trace.data"].map(mode), [0o700, 0o600, 0o600]);
 }

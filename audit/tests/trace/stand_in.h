@@ -38,6 +38,8 @@ void *fresh(void);
 // The same, as the result of cudaMalloc.
 void *allocate(size_t size);
 void move_data(int is_wrong);
+void use_types(int is_wrong);
+void move_large_data(int is_wrong);
 void move_elusive_data(void);
 void cross_unknown_call(void);
 void reset_one_device(void);

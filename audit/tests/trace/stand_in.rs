@@ -1,7 +1,7 @@
 //! Builds C programs that load the tracer and report made-up calls, and traces them.
 //!
-//! `library.c` stands in for CUPTI and the driver, and `blas.c` for cuBLAS. `program.c` and
-//! `data.c` are the program, whose first argument chooses the calls.
+//! `library.c` stands in for CUPTI and the driver, and `blas.c` for cuBLAS. `program.c`,
+//! `data.c` and `typed.c` are the program, whose first argument chooses the calls.
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -36,7 +36,7 @@ pub static FOLDER: LazyLock<PathBuf> = LazyLock::new(|| {
     {
         let major = format!("-DMAJOR={major}");
         compile(
-            &["program.c", "data.c"],
+            &["program.c", "data.c", "typed.c"],
             &["libcublas.so", cupti, "-pthread", "-ldl", &major, debug, "-o", name],
         );
     }

@@ -1,7 +1,7 @@
 //! What the tracer writes.
 
 use crate::stand_in::{Scratch, calls};
-use crate::{FORMAT_1, FORMAT_2, assert_prints, beside_tests, diff, outcome};
+use crate::{FORMAT_1, FORMAT_2, FORMAT_3, assert_prints, beside_tests, diff, outcome};
 
 /// A trace's lines without notes and sites, and without what depends on the addresses of one run.
 fn stable(trace: &str) -> Vec<String> {
@@ -15,13 +15,50 @@ fn stable(trace: &str) -> Vec<String> {
 }
 
 #[test]
-fn the_tracer_writes_format_2() {
+fn the_tracer_writes_format_3() {
+    let scratch = Scratch::new();
+    let trace = scratch.trace("new", &["./program", "typed"]);
+    assert_eq!(stable(&trace), stable(FORMAT_3), "{trace}");
+    let diff = || outcome(scratch.audit(&["diff"]).arg(beside_tests("format-3.trace")).arg("new"));
+    assert_prints(diff(), 0, &["1 input of 24 bytes, and 1 result of 16", "Output: 2 lines"]);
+
+    scratch.trace("new", &["env", "WRONG=1", "./plain", "typed"]);
+    let words = [
+        "`args[0].rate` is 0.02 in A, and 0.2 in B.",
+        "  A: /src/typed.c:",
+        "     from /src/typed.c:",
+        "step(items, is_wrong",
+        "from /src/program.c:",
+    ];
+    assert_prints(diff(), 1, &words);
+}
+
+#[test]
+fn a_new_trace_is_compared_with_what_format_2_has() {
     let scratch = Scratch::new();
     let trace = scratch.trace("new", &["./program", "data"]);
-    assert_eq!(stable(&trace), stable(FORMAT_2), "{trace}");
+    assert_eq!(stable(&trace)[2..], stable(FORMAT_2)[1..], "{trace}");
     let report = outcome(scratch.audit(&["diff", "new"]).arg(beside_tests("format-2.trace")));
-    let gaps = ["was overwritten before a wait", "no wait made valid", "the host may not read"];
-    assert_prints(report, 0, &[&gaps[..], &["3 inputs of 48 bytes, and 4 results of 64"]].concat());
+    let gaps = ["no wait made valid", "the host may not read", "B's format 2 lacks"];
+    assert_prints(report, 2, &[&gaps[..], &["3 inputs of 48 bytes, and 4 results of 64"]].concat());
+}
+
+#[test]
+fn large_data_is_compared_with_the_hash_that_format_2_has() {
+    let scratch = Scratch::new();
+    let trace = scratch.trace("new", &["./program", "large"]);
+    let (start, rest) = trace.split_once(", hash=").unwrap();
+    let mix = cuda_sys_trace::format::hash::mix;
+    // The data is 3 MiB and one byte of zeros.
+    let old_hash = (0..=3 << 17).fold(0, |hash, _| mix(hash, 0));
+    for (hash, code) in [(old_hash, 0), (old_hash + 1, 1)] {
+        let old = format!("{start}, hash={hash:016x}{}", &rest[16..]).replace("trace 3", "trace 2");
+        assert!(!trace.contains(&format!("{hash:016x}")));
+        std::fs::write(scratch.0.path().join("old"), old).unwrap();
+        assert_prints(outcome(&mut scratch.audit(&["diff", "old", "new"])), code, &["1 result"]);
+    }
+    scratch.trace("other", &["env", "WRONG=1", "./program", "large"]);
+    assert_prints(outcome(&mut scratch.audit(&["diff", "new", "other"])), 1, &["byte 2097152"]);
 }
 
 #[test]
@@ -35,8 +72,8 @@ fn a_stored_traces_bytes_and_lines_are_shown_beside_a_new_ones() {
     let line = format!("data.c:{}: OK(cudaMemcpyAsync, 3020, values, device, 16, ", source + 1);
     scratch.trace("new", &["env", "WRONG=1", "./program", "data"]);
     let values = "1 of 4 floats differs. The first is at index 1: 1.0 in A, and 1.000001 in B.";
-    assert_prints(diff(&[]), 1, &[values, "  A: /src/data.c:", &line, "add --tolerance 1e-5"]);
-    assert_prints(diff(&["--tolerance", "1e-5"]), 0, &["Tolerated: 1 difference"]);
+    assert_prints(diff(&[]), 1, &[values, "  A: /src/data.c:", &line]);
+    assert_prints(diff(&["--tolerance", "1e-5"]), 2, &["Tolerated: 1 difference", "calls agree"]);
     assert_prints(diff(&["--tolerance", "1e-7"]), 1, &[values]);
     assert_prints(diff(&["--ignore-data"]), 0, &["because of --ignore-data"]);
 
@@ -65,7 +102,7 @@ fn a_result_that_the_tracer_could_not_catch_is_listed() {
     assert_eq!(results, expected, "{trace}");
     let gaps =
         ["1 piece of data that the host may have used", "2 buffers held before a host function"];
-    assert_prints(diff(&trace, &trace, &[]), 0, &gaps);
+    assert_prints(diff(&trace, &trace, &[]), 2, &gaps);
 }
 
 #[test]
@@ -73,7 +110,7 @@ fn a_new_trace_is_compared_with_what_format_1_has() {
     let trace = Scratch::new().trace("new", &["./program", "calls"]);
     assert_eq!(calls(&trace), calls(&without_hashes(FORMAT_1)), "{trace}");
     for [a, b] in [[FORMAT_1, &trace], [&trace, FORMAT_1]] {
-        assert_prints(diff(a, b, &[]), 0, &["No difference in 31 calls", "format 1 lacks"]);
+        assert_prints(diff(a, b, &[]), 2, &["The first 31 calls agree", "format 1 lacks"]);
     }
     assert_prints(diff(FORMAT_1, &trace.replace(", -3,", ", device#1,"), &[]), 1, &["is -3 in A"]);
     let other = FORMAT_1.replace("hash=7275", "hash=0275");
@@ -133,7 +170,7 @@ fn threads_may_start_and_interleave_in_any_order() {
 fn a_result_that_is_pending_across_an_unknown_function_is_not_compared() {
     let trace = Scratch::new().trace("t", &["./program", "unknown"]);
     assert!(trace.contains("result(memory=device#1, size=16, unread=undecoded)"), "{trace}");
-    assert_prints(diff(&trace, &trace, &[]), 0, &["Not compared: 1 piece", "0 results"]);
+    assert_prints(diff(&trace, &trace, &[]), 2, &["Not compared: 1 piece", "0 results"]);
 }
 
 #[test]

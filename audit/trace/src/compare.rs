@@ -1,52 +1,102 @@
-//! `audit compare`: traces two programs, and compares the traces.
+//! `audit compare`: traces two programs and compares the traces. If they differ, it runs the original
+//! again, to learn whether that differs from itself.
 
-use std::ffi::OsString;
-use std::fs::File;
+use std::fs::{File, Permissions};
+use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
-use crate::Result;
-use crate::diff::diff;
-use crate::options::{Leniency, Recording};
-use crate::read::Source;
-use crate::record::{Input, Tracer, signals};
+use tempfile::TempDir;
 
-/// Traces both programs, one after the other, and returns whether they agree.
-pub fn compare(
-    programs: [&Path; 2],
-    arguments: &[OsString],
-    recording: &Recording,
-    leniency: &Leniency,
-) -> Result<bool> {
-    let programs = [locate(programs[0])?, locate(programs[1])?];
+use crate::Result;
+use crate::diff::Comparison;
+use crate::options::{Leniency, Programs, Recording};
+use crate::read::Source;
+use crate::record::{Echo, Input, Tracer, signals};
+
+/// The numbers of the original's further runs after which the traces are compared again.
+const RERUNS: [usize; 3] = [2, 4, MOST_RERUNS];
+const MOST_RERUNS: usize = 7;
+const INTERRUPTED: &str = "the comparison was interrupted\nhelp: run it again";
+
+/// Returns whether the programs are the same.
+pub fn compare(programs: &Programs, recording: &Recording, leniency: &Leniency) -> Result<bool> {
+    let (original, port) = (locate(programs.original)?, locate(programs.port)?);
     signals::stand_guard()?;
-    // Not in the system's temporary folder, which may be in memory.
-    let folder = tempfile::Builder::new().prefix("traces-").rand_bytes(4).tempdir_in(".");
-    let folder = folder.map_err(|error| {
+    let (folder, input) = (new_folder()?, Input::for_several_runs());
+    let mut runs = Runs { programs, recording, folder, input, traces: Vec::new(), calls: 0 };
+    let verdict = runs.compare([&original, &port], leniency);
+    if let Some(status) = signals::interruption() {
+        drop(runs);
+        signals::imitate(status);
+        return Err(INTERRUPTED.to_owned());
+    }
+    if verdict != Ok(true) && runs.calls != 0 && runs.traces.len() > 1 {
+        let paths = Vec::from_iter(runs.traces.iter().map(|trace| trace.display().to_string()));
+        println!("\nThe traces are kept. To compare them again: audit diff {}", paths.join(" "));
+        drop(runs.folder.keep());
+    }
+    verdict
+}
+
+/// The runs so far: the original's first, the port's, and the original's further ones.
+struct Runs<'a> {
+    programs: &'a Programs<'a>,
+    recording: &'a Recording,
+    folder: TempDir,
+    input: Input,
+    traces: Vec<PathBuf>,
+    calls: u64,
+}
+
+impl Runs<'_> {
+    fn compare(&mut self, [original, port]: [&Path; 2], leniency: &Leniency) -> Result<bool> {
+        for (program, name) in [(original, "original"), (port, "port")] {
+            eprintln!("Tracing {}", program.display());
+            self.trace(program, name, Echo::On)?;
+        }
+        self.input.leave_terminal();
+        let (mut comparison, mut reruns) = (self.comparison(leniency)?, 0);
+        for wanted in RERUNS {
+            if !self.programs.may_rerun || !comparison.wants_reruns() {
+                break;
+            }
+            while reruns < wanted {
+                reruns += 1;
+                eprintln!(
+                    "Something differs. Running {} again to measure its noise ({reruns} of up to {MOST_RERUNS})",
+                    original.display()
+                );
+                self.trace(original, &format!("original-{}", reruns + 1), Echo::Off)?;
+            }
+            comparison = self.comparison(leniency)?;
+        }
+        println!();
+        comparison.conclude()
+    }
+
+    fn trace(&mut self, program: &Path, name: &str, echo: Echo) -> Result<()> {
+        let folder = Path::new(self.folder.path().file_name().unwrap_or_default());
+        let trace = folder.join(format!("{name}.trace"));
+        let command = [&[program.as_os_str().to_owned()], self.programs.arguments].concat();
+        self.calls += Tracer::new(&trace, self.recording)?.run(&command, &self.input, echo)?.calls;
+        self.traces.push(trace);
+        signals::interruption().map_or(Ok(()), |_| Err(INTERRUPTED.to_owned()))
+    }
+
+    fn comparison<'a>(&self, leniency: &'a Leniency) -> Result<Comparison<'a>> {
+        Comparison::new(self.traces.iter().map(|path| open(path)).collect::<Result<_>>()?, leniency)
+    }
+}
+
+/// Not in the system's temporary folder, which may be in memory.
+fn new_folder() -> Result<TempDir> {
+    let mut builder = tempfile::Builder::new();
+    builder.prefix("traces-").rand_bytes(4).permissions(Permissions::from_mode(0o700));
+    builder.tempdir_in(".").map_err(|error| {
         format!(
             "cannot save the traces here: {error}\nhelp: run this in a writable folder with room"
         )
-    })?;
-    let name = Path::new(folder.path().file_name().unwrap_or_default());
-    let traces = ["original.trace", "port.trace"].map(|file| name.join(file));
-    let (input, mut calls) = (Input::for_two_runs(), 0);
-    for (program, trace) in programs.into_iter().zip(&traces) {
-        eprintln!("Tracing {}", program.display());
-        let command = [&[program.into_os_string()], arguments].concat();
-        calls += Tracer::new(trace, recording)?.run(&command, &input)?.calls;
-        if let Some(status) = signals::interruption() {
-            drop(folder);
-            signals::imitate(status);
-            return Err("the comparison was interrupted\nhelp: run it again".to_owned());
-        }
-    }
-    println!();
-    let verdict = diff([open(&traces[0])?, open(&traces[1])?], leniency);
-    if verdict != Ok(true) && calls != 0 {
-        let [a, b] = traces.each_ref().map(|trace| trace.display());
-        println!("\nThe traces are kept. To compare them again: audit diff {a} {b}");
-        drop(folder.keep());
-    }
-    verdict
+    })
 }
 
 fn open(path: &Path) -> Result<Source> {

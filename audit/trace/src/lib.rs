@@ -2,11 +2,12 @@
 //!
 //! The tracer, in `tracer/`, runs inside the program and writes lines for each of its processes.
 //! `record` runs the program, and joins those lines into a trace. `read` goes through a trace, and
-//! `diff` compares two. `format/` has the types of the lines.
+//! `diff` compares two. `format/` has the types of the lines, and `layout` those of the program.
 
 #[cfg(has_tracer)]
 mod compare;
 mod diff;
+mod layout;
 mod options;
 mod read;
 #[cfg(has_tracer)]
@@ -18,7 +19,7 @@ mod without_tracer;
 pub use compare::compare;
 pub use cuda_sys_trace_format as format;
 pub use diff::diff;
-pub use options::{Explainer, Leniency, Recording};
+pub use options::{Explainer, Leniency, Programs, Recording};
 pub use read::Source;
 #[cfg(has_tracer)]
 pub use record::trace;

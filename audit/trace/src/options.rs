@@ -1,5 +1,8 @@
 //! What a caller can choose.
 
+use std::ffi::OsString;
+use std::path::Path;
+
 use cuda_sys_trace_format::Call;
 
 /// How a trace is made.
@@ -21,4 +24,14 @@ pub struct Leniency {
     /// The relative error that floating-point data may have.
     pub tolerance: Option<f64>,
     pub ignore_data: bool,
+    pub ignore_output: bool,
+}
+
+/// The programs that `compare` runs.
+pub struct Programs<'a> {
+    pub original: &'a Path,
+    pub port: &'a Path,
+    pub arguments: &'a [OsString],
+    /// Whether the original may be run again, to measure its noise.
+    pub may_rerun: bool,
 }

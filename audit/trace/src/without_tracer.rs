@@ -5,7 +5,7 @@ use std::path::Path;
 use std::process::ExitCode;
 
 use crate::Result;
-use crate::options::{Leniency, Recording};
+use crate::options::{Leniency, Programs, Recording};
 
 const PROBLEM: &str = concat!(env!("PROBLEM"), "\n", env!("HELP"));
 
@@ -13,6 +13,6 @@ pub fn trace(_: &Path, _: &[OsString], _: &Recording) -> Result<ExitCode> {
     Err(PROBLEM.to_owned())
 }
 
-pub fn compare(_: [&Path; 2], _: &[OsString], _: &Recording, _: &Leniency) -> Result<bool> {
+pub fn compare(_: &Programs, _: &Recording, _: &Leniency) -> Result<bool> {
     Err(PROBLEM.to_owned())
 }

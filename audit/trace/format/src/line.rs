@@ -10,7 +10,7 @@ use crate::value::{Place, Value, escape, unescape};
 /// A trace's first line is this, and the number of its format.
 pub const MAGIC: &str = "cuda-sys trace ";
 /// The format that these types write.
-pub const FORMAT: u32 = 2;
+pub const FORMAT: u32 = 3;
 const STOPPED: &str = "# The tracer stopped: ";
 
 /// Any line but the first.
@@ -21,6 +21,11 @@ pub enum Line<'a> {
     Adjoins(Adjoins<'a>),
     /// A site with its number, before the first call from there.
     Site(u32, Site),
+    Declaration(Declaration<'a>),
+    /// The path by which the program was started, as for `Value::Text`.
+    Program(&'a str),
+    /// A line of the program's standard output, as for `Value::Text`.
+    Output(&'a str),
     /// What follows `#`. It is not compared.
     Note(&'a str),
     /// Why the trace has no `End`.
@@ -35,6 +40,15 @@ pub struct Adjoins<'a> {
     pub start: Place<'a>,
 }
 
+/// The types of a kernel's parameters, or of a device variable.
+#[derive(Clone, Copy, PartialEq, Debug)]
+pub struct Declaration<'a> {
+    pub is_kernel: bool,
+    /// As for `Value::Text`.
+    pub name: &'a str,
+    pub types: &'a str,
+}
+
 /// Where in a program a call was made. Each part is empty, or 0, where it is not known.
 #[derive(Clone, Default, PartialEq, Eq, Hash, Debug)]
 pub struct Site {
@@ -43,6 +57,8 @@ pub struct Site {
     pub line: u32,
     /// The source code on that line.
     pub text: String,
+    /// The number of the site from which its function was called.
+    pub caller: Option<u32>,
 }
 
 /// How a program ended.
@@ -61,6 +77,12 @@ impl fmt::Display for Line<'_> {
                 write!(out, "  adjoins(end={end}, start={start})")
             }
             Self::Site(id, site) => site.write(*id, out),
+            Self::Declaration(Declaration { is_kernel, name, types }) => {
+                let word = if *is_kernel { "kernel" } else { "variable" };
+                write!(out, "{word}(name=\"{name}\", types=\"{types}\")")
+            }
+            Self::Program(path) => write!(out, "program(path=\"{path}\")"),
+            Self::Output(text) => write!(out, "output(text=\"{text}\")"),
             Self::Note(text) => write!(out, "#{text}"),
             Self::Stopped(cause) => write!(out, "{STOPPED}{cause}"),
             Self::End(ending) => write!(out, "end {ending}"),
@@ -79,6 +101,14 @@ impl<'a> Line<'a> {
             },
             Some(b'e') => Ending::parse(text.strip_prefix("end ")?).map(Self::End),
             Some(b's') => Site::parse(text).map(|(id, site)| Self::Site(id, site)),
+            Some(b'p') => texts(text, "program")?.next().map(Self::Program),
+            Some(b'o') => texts(text, "output")?.next().map(Self::Output),
+            Some(first @ (b'k' | b'v')) => {
+                let is_kernel = first == b'k';
+                let mut texts = texts(text, if is_kernel { "kernel" } else { "variable" })?;
+                let (name, types) = (texts.next()?, texts.next()?);
+                Some(Self::Declaration(Declaration { is_kernel, name, types }))
+            }
             Some(b' ' | b'\t') => match Adjoins::parse(text) {
                 Some(adjoins) => Some(Self::Adjoins(adjoins)),
                 None => Data::parse(text).map(Self::Data),
@@ -86,6 +116,14 @@ impl<'a> Line<'a> {
             Some(_) => Call::parse(text).map(Self::Call),
         }
     }
+}
+
+/// The strings in a line that starts with `word`.
+fn texts<'a>(line: &'a str, word: &str) -> Option<impl Iterator<Item = &'a str>> {
+    Some(token::inside(line, word)?.filter_map(|token| match token {
+        Token::Value(Value::Text(text)) => Some(text),
+        _ => None,
+    }))
 }
 
 impl<'a> Adjoins<'a> {
@@ -105,6 +143,9 @@ impl Site {
             let (file, text) = (escape(&self.file), escape(&self.text));
             write!(out, ", file=\"{file}\", line={}, text=\"{text}\"", self.line)?;
         }
+        if let Some(caller) = self.caller {
+            write!(out, ", caller={caller}")?;
+        }
         out.write_str(")")
     }
 
@@ -113,6 +154,7 @@ impl Site {
         while let Some((name, text)) = tokens.next_field() {
             match (name, Value::parse(text)) {
                 ("id", _) => id = text.parse().ok(),
+                ("caller", _) => site.caller = Some(text.parse().ok()?),
                 ("line", _) => site.line = text.parse().ok()?,
                 ("function", Value::Text(text)) => site.function = unescape(text)?,
                 ("file", Value::Text(text)) => site.file = unescape(text)?,

@@ -16,6 +16,8 @@ pub enum Spooled<'a> {
     Frame { offset: u64, module: &'a str },
     /// A line of data that was read after its call. `call` counts the process's calls from 1.
     Late { call: u64, line: &'a str },
+    /// A kernel that has been used: its mangled name, and its name in the trace.
+    Kernel { symbol: &'a str, name: &'a str },
     /// Why the tracer stopped. It is the last line.
     Stop(&'a str),
     /// A line of the trace, in which a site has the process's own number.
@@ -27,6 +29,7 @@ impl fmt::Display for Spooled<'_> {
         match self {
             Self::Frame { offset, module } => write!(out, "&{offset:x} {module}"),
             Self::Late { call, line } => write!(out, ">{call} {line}"),
+            Self::Kernel { symbol, name } => write!(out, "*{symbol} {name}"),
             Self::Stop(cause) => write!(out, "!{cause}"),
             Self::Line(line) => out.write_str(line),
         }
@@ -43,6 +46,10 @@ impl<'a> Spooled<'a> {
             Some((">", rest)) => {
                 let (call, line) = rest.split_once(' ')?;
                 Self::Late { call: call.parse().ok()?, line }
+            }
+            Some(("*", rest)) => {
+                let (symbol, name) = rest.split_once(' ')?;
+                Self::Kernel { symbol, name }
             }
             Some(("!", cause)) => Self::Stop(cause),
             _ => Self::Line(text),

@@ -111,9 +111,20 @@ impl Random {
             1 => Line::Adjoins(Adjoins { end: self.place(), start: self.place() }),
             2 => Line::Site(
                 number,
-                Site { function: text.clone(), file: text.clone(), line: 7, text },
+                Site { function: text.clone(), file: text.clone(), line: 7, text, caller: Some(3) },
             ),
-            3 => [Line::Note(" x"), Line::Stopped("y")][self.below(2)].clone(),
+            3 => [
+                Line::Note(" x"),
+                Line::Stopped("y"),
+                Line::Program(self.pick(&TEXTS)),
+                Line::Output(self.pick(&TEXTS)),
+                Line::Declaration(Declaration {
+                    is_kernel: number.is_multiple_of(2),
+                    name: self.pick(&TEXTS),
+                    types: "{8 a@0 u8 }",
+                }),
+            ][self.below(5)]
+            .clone(),
             4 => Line::End(self.pick(&[Ending::Exit(-1), Ending::Signal(6)])),
             _ => {
                 let arguments = self.maybe(arguments);
@@ -147,6 +158,7 @@ fn what_is_written_reads_back() {
         let spooled = random.pick(&[
             Spooled::Frame { offset: number, module },
             Spooled::Late { call: number, line: &text },
+            Spooled::Kernel { symbol: "_Z1kv", name: &text },
             Spooled::Stop(module),
             Spooled::Line(&text),
         ]);

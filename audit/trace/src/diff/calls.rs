@@ -1,98 +1,136 @@
 //! Compares the functions, arguments and statuses of two calls.
 
-use cuda_sys_trace_format::{Bytes, Call, Kind, Name, Place, Token, Value};
+use std::collections::HashSet;
+use std::ops::Range;
+
+use cuda_sys_trace_format::{Bytes, Call, Kind, Token, Value};
 
 use super::partners::Partners;
-use super::traces::SIDES;
-use crate::read::Address;
+use crate::layout::{Content, Element, Layout, UNKNOWN_WORD};
 use crate::read::noise::{Part, Parts};
+use crate::read::{Address, Object};
 
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 pub enum Difference {
     Function,
-    /// The argument with this index among the call's `Parts`.
-    Argument(usize),
+    Argument(Field),
     Status,
 }
 
-/// A word of unknown meaning that differs.
-pub struct Word {
+/// An argument, or some bytes of one.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct Field {
     /// Its index among the call's `Parts`.
-    pub index: usize,
-    /// A bit for each of its bytes that differs.
-    pub bytes: u8,
-    pub likeness: Likeness,
+    pub part: usize,
+    /// Which bytes of that word it is.
+    pub bytes: Range<u64>,
 }
 
-/// What the two values of a word look like.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Likeness {
-    /// Addresses on the host, which differ in each run.
-    HostAddresses,
-    Numbers,
-    /// Two different places in the programs' allocations.
-    Places,
+/// A difference in a kernel's arguments that may not count.
+pub struct Change {
+    pub field: Field,
+    /// Its floating-point type. Bytes of unknown type have none.
+    pub element: Option<Element>,
+    /// They are missing if either is a place.
+    pub bits: Option<[u64; 2]>,
 }
 
 /// What the comparison of two calls has found.
 #[derive(Default)]
 pub struct Outcome {
-    /// The first difference that is certain to count.
+    /// The first difference that counts unless the original varies.
     pub difference: Option<Difference>,
-    /// The words of unknown meaning that differ before that.
-    pub words: Vec<Word>,
+    /// The other differences before that.
+    pub changes: Vec<Change>,
     /// Whether the tracer could not decode some argument.
     pub has_opaque: bool,
     /// Whether a kernel got host memory that the tracer could not watch.
     pub has_unwatched: bool,
-    /// The largest error among floating-point arguments, if any differ within the tolerance.
-    pub tolerated: Option<f64>,
-}
-
-/// `tolerance` is the relative error that is accepted in the floating-point arguments of kernels.
-pub fn compare(calls: [&Call; 2], partners: &mut Partners, tolerance: Option<f64>) -> Outcome {
-    let [a, b] = calls;
-    let mut pair = Pair { calls, partners, tolerance, outcome: Outcome::default() };
-    let difference = if a.arguments.is_none() || b.arguments.is_none() {
-        (a.family() != b.family()).then_some(Difference::Function)
-    } else if a.function != b.function {
-        Some(Difference::Function)
-    } else {
-        pair.arguments().or((a.status != b.status).then_some(Difference::Status))
-    };
-    Outcome { difference, ..pair.outcome }
 }
 
 /// Two calls, while they are compared.
-struct Pair<'a> {
-    calls: [&'a Call<'a>; 2],
-    partners: &'a mut Partners,
-    tolerance: Option<f64>,
-    outcome: Outcome,
+pub struct Pair<'a> {
+    pub calls: [&'a Call<'a>; 2],
+    pub partners: &'a mut Partners,
+    /// The parameters of their kernel, as far as those are known.
+    pub layouts: &'a [Layout],
+    /// What the libraries of each program have allocated.
+    pub of_libraries: [&'a HashSet<Object>; 2],
+    pub outcome: Outcome,
+}
+
+impl Field {
+    pub fn overlaps(&self, other: &Self) -> bool {
+        let (one, two) = (&self.bytes, &other.bytes);
+        self.part == other.part && one.start < two.end && two.start < one.end
+    }
+
+    /// Its bits, out of the whole word's.
+    pub fn bits(&self, word: u64) -> u64 {
+        let unused = 64 - 8 * (self.bytes.end - self.bytes.start);
+        word >> (8 * self.bytes.start) << unused >> unused
+    }
+}
+
+/// What the byte of a word means, and which of the word's bytes belong with it.
+pub fn leaf<'a>(layouts: &'a [Layout], part: &Part, byte: u64) -> (Range<u64>, Content<'a>) {
+    let half = byte - byte % UNKNOWN_WORD;
+    let unknown = (half..half + UNKNOWN_WORD, Content::Unknown);
+    let Some(slot) = part.slot else { return unknown };
+    match layouts.get(slot.parameter).filter(|layout| slot.offset + byte < layout.size()) {
+        None => unknown,
+        Some(layout) => {
+            let leaf = layout.leaf_at(slot.offset + byte);
+            let start = leaf.bytes.start.checked_sub(slot.offset);
+            match (start, leaf.bytes.end - slot.offset) {
+                (Some(start), end @ ..=8) => (start..end, leaf.content),
+                // A field of a packed struct may lie in two words.
+                _ => unknown,
+            }
+        }
+    }
 }
 
 impl Pair<'_> {
+    pub fn compare(mut self) -> Outcome {
+        let [a, b] = self.calls;
+        let difference = if a.arguments.is_none() || b.arguments.is_none() {
+            (a.family() != b.family()).then_some(Difference::Function)
+        } else if a.function != b.function {
+            Some(Difference::Function)
+        } else {
+            self.arguments().or((a.status != b.status).then_some(Difference::Status))
+        };
+        Outcome { difference, ..self.outcome }
+    }
+
     fn arguments(&mut self) -> Option<Difference> {
         let [mut ones, mut others] = self.calls.map(Parts::of);
-        for index in 0.. {
+        for part in 0.. {
+            let whole = Field { part, bytes: 0..8 };
             let parts = match (ones.next(), others.next()) {
                 (None, None) => break,
                 (Some(one), Some(other)) => [one, other],
-                _ => return Some(Difference::Argument(index)),
+                _ => return Some(Difference::Argument(whole)),
             };
-            if self.agree(parts) {
-                continue;
-            }
-            let [Some(a), Some(b)] = parts.map(|part| part.token.value()) else {
-                return Some(Difference::Argument(index));
+            let counting = match parts.map(|part| part.token.value()) {
+                _ if self.agree(parts) => None,
+                [Some(Value::Unset), _] | [_, Some(Value::Unset)]
+                    if self.calls[0].status != self.calls[1].status =>
+                {
+                    return Some(Difference::Status);
+                }
+                [Some(Value::Bytes(a)), Some(Value::Bytes(b))]
+                    if a.size == b.size && a.size <= 8 =>
+                {
+                    self.bytes(part, &parts[0], [a, b])
+                }
+                [Some(a), Some(b)] => self.values(whole, parts, [a, b]),
+                _ => Some(whole),
             };
-            if [a, b].contains(&Value::Unset) && self.calls[0].status != self.calls[1].status {
-                return Some(Difference::Status);
+            if let Some(field) = counting {
+                return Some(Difference::Argument(field));
             }
-            if !parts.iter().any(|part| part.is_of_unknown_meaning) {
-                return Some(Difference::Argument(index));
-            }
-            self.outcome.words.push(differing_word(index, [a, b]));
         }
         None
     }
@@ -106,11 +144,8 @@ impl Pair<'_> {
                 let [one, other] = self.calls.map(|call| call.thread.process);
                 return self.partners.pair([Address::new(a, one), Address::new(b, other)]);
             }
-            (Value::Float(a), Value::Float(b)) if a != b && one.is_kernel_argument() => {
-                return self.tolerates(super::contents::error(a.get(), b.get(), 0.0));
-            }
             (Value::Opaque, Value::Opaque) => self.outcome.has_opaque = true,
-            (Value::Memory(kind), _) if a == b && one.is_kernel_argument() => {
+            (Value::Memory(kind), _) if a == b && one.slot.is_some() => {
                 self.outcome.has_unwatched |= Kind::is_on_host(kind);
             }
             _ => {}
@@ -118,108 +153,84 @@ impl Pair<'_> {
         a == b
     }
 
-    /// Whether the error is within the tolerance. If so, it is noted.
-    fn tolerates(&mut self, error: f64) -> bool {
-        let is_within = self.tolerance.is_some_and(|most| error <= most);
-        if is_within {
-            self.outcome.tolerated = Some(error.max(self.outcome.tolerated.unwrap_or(0.0)));
-        }
-        is_within
-    }
-}
-
-fn differing_word(index: usize, values: [Value; 2]) -> Word {
-    let (bytes, likeness) = match values {
-        [Value::Place(_), Value::Place(_)] => (u8::MAX, Likeness::Places),
-        [Value::Bytes(Bytes { bits: a, .. }), Value::Bytes(Bytes { bits: b, .. })] => {
-            let changed = (a ^ b).to_le_bytes();
-            let bytes = changed.iter().rfold(0, |bits, byte| bits << 1 | u8::from(*byte != 0));
-            // Linux puts stacks, heaps and libraries in this range.
-            let is_address = |word: u64| (1 << 46..1 << 48).contains(&word);
-            let are_addresses = is_address(a) && is_address(b) && bytes & 0x0f != 0;
-            (bytes, if are_addresses { Likeness::HostAddresses } else { Likeness::Numbers })
-        }
-        _ => (u8::MAX, Likeness::Numbers),
-    };
-    Word { index, bytes, likeness }
-}
-
-/// A sentence about the difference.
-pub fn explain(calls: [&Call; 2], difference: Difference, partners: &Partners) -> String {
-    let [a, b] = calls;
-    let sentence = match difference {
-        Difference::Function => {
-            let [a, b] = calls.map(|call| match call.library {
-                Some(library) => format!("{library} (which calls {})", call.function),
-                None => call.function.to_owned(),
-            });
-            return format!("A calls {a}, and B calls {b}.");
-        }
-        Difference::Status => {
-            format!("The call returned {} in A, and {} in B.", a.status, b.status)
-        }
-        Difference::Argument(index) => {
-            let found = calls.map(|call| locate(call, index));
-            let [a, b] =
-                [0, 1].map(|side| describe(found[side].token, calls[side], side, partners));
-            format!("`{}` is {a} in A, and {b} in B.", found[usize::from(a == "absent")].path)
-        }
-    };
-    match b.library.or(a.library) {
-        Some(library) => format!("{sentence} {library} made this call."),
-        None => sentence,
-    }
-}
-
-/// One side's value for `explain`. An object also gets the other trace's name for it, if that
-/// differs.
-fn describe(token: Option<Token>, call: &Call, side: usize, partners: &Partners) -> String {
-    match token {
-        Some(Token::Value(Value::Place(place))) => {
-            let Place { name: Name { kind, number }, .. } = place;
-            match partners.of(side, Address::new(place, call.thread.process).object) {
-                Some(partner) if partner.number != number => {
-                    format!("{place} ({}'s {kind}#{})", SIDES[1 - side], partner.number)
-                }
-                _ => place.to_string(),
+    /// Notes two values that differ. Returns the field if that counts.
+    fn values(&mut self, field: Field, parts: [Part; 2], values: [Value; 2]) -> Option<Field> {
+        let (bytes, content) = leaf(self.layouts, &parts[0], 0);
+        let is_untyped = parts.iter().any(|part| part.is_of_unknown_meaning);
+        let (element, bits) = match (values, content) {
+            ([Value::Float(a), Value::Float(b)], _) if parts[0].slot.is_some() => {
+                let is_single = content == Content::Number(Element::Float);
+                let bits = [a.get(), b.get()].map(|number| match is_single {
+                    true => (number as f32).to_bits().into(),
+                    false => number.to_bits(),
+                });
+                (Some(if is_single { Element::Float } else { Element::Double }), Some(bits))
             }
-        }
-        Some(Token::Value(value)) => value.to_string(),
-        Some(Token::Open(_)) => "present".to_owned(),
-        _ => "absent".to_owned(),
-    }
-}
-
-struct Located<'a> {
-    /// Such as `p.extent.width` or `args[2]`.
-    path: String,
-    token: Option<Token<'a>>,
-}
-
-/// Finds the part with this index.
-fn locate<'a>(call: &Call<'a>, index: usize) -> Located<'a> {
-    /// A list or a struct that is open, and the number of its values so far.
-    #[derive(Default)]
-    struct Bracket {
-        path: String,
-        values: usize,
-    }
-    let (mut open, mut path) = (vec![Bracket::default()], String::new());
-    for (at, Part { name, token, .. }) in Parts::of(call).enumerate() {
-        let Some(Bracket { path: parent, values }) = open.last_mut() else { break };
-        path = match name {
-            Some(name) if parent.is_empty() => name.to_owned(),
-            Some(name) => format!("{parent}.{name}"),
-            None if parent.is_empty() => path,
-            None => format!("{parent}[{values}]"),
+            _ if !is_untyped => return Some(field),
+            (_, Content::Unknown) if self.are_the_programs(values) => return Some(field),
+            (_, Content::Pointer(_) | Content::Number(_))
+                if bytes == (0..8) && !self.is_of_library() =>
+            {
+                return Some(field);
+            }
+            (_, Content::Pointer(_)) if self.are_the_programs(values) => return Some(field),
+            _ if (0..8).all(|byte| leaf(self.layouts, &parts[0], byte).1 == Content::Padding) => {
+                return None;
+            }
+            _ => (None, None),
         };
-        *values += 1;
-        match token {
-            _ if at == index => return Located { path, token: Some(token) },
-            Token::Open(_) => open.push(Bracket { path: path.clone(), values: 0 }),
-            Token::Close(_) => drop(open.pop()),
-            _ => {}
-        }
+        self.outcome.changes.push(Change { field, element, bits });
+        None
     }
-    Located { path, token: None }
+
+    /// Notes the fields of a word that differ. Returns the first that counts.
+    fn bytes(&mut self, index: usize, part: &Part, words: [Bytes; 2]) -> Option<Field> {
+        let (size, words) = (words[0].size as u64, words.map(|word| word.bits));
+        let mut next = 0;
+        while next < size {
+            let (bytes, content) = leaf(self.layouts, part, next);
+            next = bytes.end;
+            let field = Field { part: index, bytes: bytes.start..bytes.end.min(size) };
+            let bits = words.map(|word| field.bits(word));
+            let element = match content {
+                _ if bits[0] == bits[1] => continue,
+                Content::Padding => continue,
+                Content::Number(element) if element.is_floating() => Some(element),
+                Content::Number(_) => return Some(field),
+                // Neither leads to an allocation. Null may face a pointer that was never set.
+                Content::Pointer(_) if bits.contains(&0) => None,
+                Content::Pointer(_) => continue,
+                Content::Unknown if words.iter().all(is_host_address) => continue,
+                Content::Unknown if self.is_of_library() && bits.iter().all(is_upper_half) => {
+                    continue;
+                }
+                Content::Unknown => None,
+            };
+            self.outcome.changes.push(Change { field, element, bits: Some(bits) });
+        }
+        None
+    }
+
+    fn is_of_library(&self) -> bool {
+        self.calls[0].library.is_some()
+    }
+
+    /// Whether both point into memory that the programs themselves have allocated.
+    fn are_the_programs(&self, values: [Value; 2]) -> bool {
+        (0..2).all(|side| {
+            let place = Address::of(values[side], self.calls[side].thread.process);
+            values[side].memory().is_some()
+                && place.is_some_and(|place| !self.of_libraries[side].contains(&place.object))
+        })
+    }
+}
+
+fn is_host_address(word: &u64) -> bool {
+    is_upper_half(&(word >> 32))
+}
+
+/// Linux puts programs and heaps at the first of these, and libraries and stacks at the second. The
+/// third is where Arm has them all.
+fn is_upper_half(half: &u64) -> bool {
+    matches!(half, 0x5500..=0x65ff | 0x7000..=0x7fff | 0xaaaa..=0xffff)
 }

@@ -1,42 +1,47 @@
-//! Compares the inputs and results of two calls.
+//! Compares an input or a result of the original's with the same in the other runs.
 
-use cuda_sys_trace_format::{Call, Data, Pointers, Seen, Unread};
+use cuda_sys_trace_format::hash::{PORTION, mix};
+use cuda_sys_trace_format::{Call, Data, Direction, Pointers, Seen, Unread};
 
-use super::contents::{self, Mismatch};
+use super::contents::Judge;
+use super::mismatch::Mismatch;
 use super::partners::Partners;
+use super::scan::{Scan, Version};
 use super::traces::Trace;
+use super::yardstick::{Judgement, Yardstick};
 use crate::Result;
-use crate::read::{Address, Element, Stretch, Targets, Types};
+use crate::layout::Layout;
+use crate::read::{Address, Stretch, Targets};
 
 pub enum Outcome {
     Same,
-    /// They differ within the tolerance, by at most this error.
-    Tolerated(f64),
-    Differs(Detail),
     Unread(Unread),
+    Judged(Mismatch),
+    /// The hashes differ, and the bytes were not kept. It has no judgement if padding or noise may
+    /// be all that differs.
+    Unkept(Option<Judgement>),
 }
 
-/// How two pieces of data differ.
-pub struct Detail {
-    /// Whether kernels take any of what differs as numbers or pointers.
-    pub is_typed: bool,
-    /// The stretches that differ beyond the tolerance, with those that have a type first. It is
-    /// empty if the bytes were not kept.
-    pub mismatches: Vec<Mismatch>,
+/// One run's line for a piece of data.
+pub struct Piece<'a> {
+    /// The index of the run's trace.
+    pub side: usize,
+    pub process: u32,
+    pub data: &'a Data<'a>,
 }
 
 /// Pairs each input or result of one call with the other call's for the same memory, if it has one.
 pub fn facing<'a>(
-    [ones, mut others]: [Vec<Data<'a>>; 2],
+    [ones, others]: [&'a [Data<'a>]; 2],
     calls: [&Call; 2],
     partners: &Partners,
-) -> Vec<[Option<Data<'a>>; 2]> {
+) -> Vec<[Option<&'a Data<'a>>; 2]> {
     let is_single = calls[0].is_copy() && ones.len() == 1 && others.len() == 1;
-    let mut pairs = Vec::new();
+    let (mut pairs, mut others) = (Vec::new(), Vec::from_iter(others));
     for one in ones {
-        let faces = |other: &Data| {
+        let faces = |other: &&Data| {
             one.direction == other.direction
-                && (is_single || is_same_memory([&one, other], calls, partners))
+                && (is_single || is_same_memory([one, other], calls, partners))
         };
         let other = others.iter().position(faces).map(|at| others.remove(at));
         pairs.push([Some(one), other]);
@@ -52,100 +57,104 @@ fn is_same_memory(data: [&Data; 2], calls: [&Call; 2], partners: &Partners) -> b
     }
 }
 
-/// What two pieces of data are compared with.
-pub struct Comparer<'a> {
-    pub traces: &'a mut [Trace; 2],
-    pub types: &'a Types,
-    pub partners: &'a mut Partners,
-    pub tolerance: Option<f64>,
-    pub processes: [u32; 2],
-    /// The line of the call in the first trace.
-    pub line: u64,
+/// What the hashes alone say, if they are enough.
+pub fn by_hashes([a, b]: [&Piece; 2], partners: &mut Partners) -> Option<Outcome> {
+    let agrees = match [&a.data.seen, &b.data.seen] {
+        [Seen::Unread(why), _] | [_, Seen::Unread(why)] => return Some(Outcome::Unread(*why)),
+        _ if a.data.size != b.data.size => return Some(Outcome::Unkept(Some(Judgement::Differs))),
+        [Seen::Read { hash: one, .. }, Seen::Read { hash: other, .. }] if one == other => true,
+        [Seen::Read { pointers: Some(one), .. }, Seen::Read { pointers: Some(other), .. }] => {
+            lead_to_same_places([one, other], [a.process, b.process], partners)
+        }
+        _ => false,
+    };
+    agrees.then_some(Outcome::Same)
 }
 
-impl Comparer<'_> {
-    pub fn compare(&mut self, data: [&Data; 2]) -> Result<Outcome> {
-        let (hashes, pointers) = match data.map(|data| &data.seen) {
-            [Seen::Unread(why), _] | [_, Seen::Unread(why)] => return Ok(Outcome::Unread(*why)),
-            [Seen::Read { hash: a, pointers: p }, Seen::Read { hash: b, pointers: q }] => {
-                ([*a, *b], [p.as_ref(), q.as_ref()])
-            }
+/// Whether the data is equal but for its pointers, and those lead to the same places.
+fn lead_to_same_places(
+    [a, b]: [&Pointers; 2],
+    processes: [u32; 2],
+    partners: &mut Partners,
+) -> bool {
+    let mut targets = a.targets.iter().zip(&b.targets);
+    (a.offsets, a.order) == (b.offsets, b.order)
+        && targets.all(|(a, b)| {
+            let [one, other] = processes;
+            partners.pair([Address::new(a.name.at(0), one), Address::new(b.name.at(0), other)])
+        })
+}
+
+/// Compares the bytes. `pieces` are the original's, those of its further runs that have other hashes,
+/// and last the port's.
+pub fn by_bytes(
+    pieces: &[Piece],
+    traces: &[Trace],
+    stretches: &[Stretch],
+    yardstick: Yardstick,
+) -> Result<Outcome> {
+    let Data { size, direction, .. } = *pieces[0].data;
+    let mut versions = Vec::new();
+    for piece in pieces {
+        let (trace, Seen::Read { hash, pointers }) = (&traces[piece.side], &piece.data.seen) else {
+            continue;
         };
-        let size = (data[0].size == data[1].size).then_some(data[0].size);
-        let agrees = match pointers {
-            _ if size.is_none() => false,
-            _ if hashes[0] == hashes[1] => true,
-            [Some(a), Some(b)] => self.lead_to_same_places([a, b]),
-            _ => false,
+        let Some(kept) = trace.store.get(*hash, size)? else {
+            let outcome = across_formats([&pieces[0], &pieces[pieces.len() - 1]], traces)?;
+            let judgement = unkept(stretches, direction, pieces.len() > 2);
+            return Ok(outcome.unwrap_or(Outcome::Unkept(judgement)));
         };
-        if agrees {
-            return Ok(Outcome::Same);
-        }
-        let stretches = self.types.of(data[0], self.processes[0], self.line);
-        let Some([a, mut b]) = self.kept(hashes, size)? else {
-            let is_typed = stretches.iter().any(|it| it.element != Element::Unknown);
-            return Ok(Outcome::Differs(Detail { is_typed, mismatches: Vec::new() }));
-        };
-        if let [Some(ones), Some(others)] = pointers {
-            self.equate_pointers(&a, &mut b, [ones, others]);
-        }
-        Ok(self.by_elements([&a, &b], &stretches))
+        let targets = pointers.as_ref().map(|pointers| Targets::new(pointers, piece.process));
+        versions.push(Version::new(kept, targets, &trace.partners));
     }
+    let mut judge = Judge { scan: Scan::new(versions, size), yardstick, direction };
+    let mut gravest: Option<Mismatch> = None;
+    for stretch in stretches {
+        let found = judge.stretch(stretch)?;
+        if found.judgement > gravest.as_ref().map_or(Judgement::Same, |it| it.judgement) {
+            gravest = Some(found);
+        }
+    }
+    Ok(gravest.map_or(Outcome::Same, Outcome::Judged))
+}
 
-    /// Whether the data is equal but for its pointers, and those lead to the same places.
-    fn lead_to_same_places(&mut self, [a, b]: [&Pointers; 2]) -> bool {
-        let mut targets = a.targets.iter().zip(&b.targets);
-        (a.offsets, a.order) == (b.offsets, b.order)
-            && targets.all(|(a, b)| {
-                let [one, other] = self.processes;
-                self.partners
-                    .pair([Address::new(a.name.at(0), one), Address::new(b.name.at(0), other)])
-            })
+/// What hashes that differ mean, where nothing more is known.
+fn unkept(stretches: &[Stretch], direction: Direction, has_noise: bool) -> Option<Judgement> {
+    let has_structs = stretches.iter().any(|it| matches!(*it.layout, Layout::Struct { .. }));
+    let is_untyped = stretches.iter().all(Stretch::is_untyped);
+    match direction {
+        _ if has_noise || has_structs => None,
+        Direction::Input if is_untyped => Some(Judgement::Doubt),
+        _ => Some(Judgement::Differs),
     }
+}
 
-    /// The bytes of both, if both traces have kept them.
-    fn kept(&mut self, hashes: [u64; 2], size: Option<u64>) -> Result<Option<[Vec<u8>; 2]>> {
-        let Some(size) = size else { return Ok(None) };
-        let Some(a) = self.traces[0].store.get(hashes[0], size)? else { return Ok(None) };
-        Ok(self.traces[1].store.get(hashes[1], size)?.map(|b| [a, b]))
+/// Format 3 has another hash for large data. If only the newer trace has the bytes, they are hashed
+/// again in the old way. Returns nothing if the hashes differ, and can be trusted in that.
+fn across_formats(mut pair: [&Piece; 2], traces: &[Trace]) -> Result<Option<Outcome>> {
+    pair.sort_by_key(|piece| traces[piece.side].file.format);
+    let ([old, new], size) = (pair.map(|piece| &traces[piece.side]), pair[0].data.size);
+    if size <= PORTION as u64 || old.file.format >= 3 || new.file.format < 3 {
+        return Ok(None);
     }
-
-    /// Gives each pointer in `b` the address that it has in `a`, if both lead to the same place.
-    fn equate_pointers(&self, a: &[u8], b: &mut [u8], pointers: [&Pointers; 2]) {
-        let targets = [0, 1].map(|side| Targets::new(pointers[side], self.processes[side]));
-        let words = a.as_chunks().0.iter().zip(b.as_chunks_mut().0);
-        for (one, other) in words.filter(|(one, other)| one != other) {
-            if let Some(a) = targets[0].locate(u64::from_le_bytes(*one))
-                && let Some(b) = targets[1].locate(u64::from_le_bytes(*other))
-                && self.partners.are_same([a, b])
-            {
-                *other = *one;
-            }
-        }
+    let [Seen::Read { hash: wanted, .. }, Seen::Read { hash, pointers }] =
+        pair.map(|it| &it.data.seen)
+    else {
+        return Ok(None);
+    };
+    let Some(mut kept) = new.store.get(*hash, size)? else {
+        return Ok(Some(Outcome::Unkept(None)));
+    };
+    let (mut hash, mut bytes) = (0, Vec::new());
+    for start in (0..size).step_by(PORTION) {
+        kept.read(start..size.min(start + PORTION as u64), &mut bytes)?;
+        let (words, rest) = bytes.as_chunks();
+        hash = words.iter().map(|word| u64::from_le_bytes(*word)).fold(hash, mix);
+        hash = rest.iter().map(|byte| u64::from(*byte)).fold(hash, mix);
     }
-
-    /// Compares the bytes as the types that the stretches give them.
-    fn by_elements(&self, bytes: [&[u8]; 2], stretches: &[Stretch]) -> Outcome {
-        let mut found = Vec::new();
-        for &Stretch { bytes: ref range, element } in stretches {
-            // A copy may end in the middle of an element.
-            let whole = range.end - range.len() % element.size();
-            for (range, element) in
-                [(range.start..whole, element), (whole..range.end, Element::Unknown)]
-            {
-                let arrays = bytes.map(|bytes| &bytes[range.clone()]);
-                if let Some(mut mismatch) = contents::compare(arrays, element, self.tolerance) {
-                    mismatch.start = range.start;
-                    found.push(mismatch);
-                }
-            }
-        }
-        let largest = found.iter().map(Mismatch::largest_error).reduce(f64::max);
-        found.retain(|mismatch| mismatch.count != 0);
-        found.sort_by_key(|mismatch| mismatch.element == Element::Unknown);
-        match found.first().map(|first| first.element != Element::Unknown) {
-            Some(is_typed) => Outcome::Differs(Detail { is_typed, mismatches: found }),
-            None => largest.map_or(Outcome::Same, Outcome::Tolerated),
-        }
-    }
+    Ok(if hash == *wanted {
+        Some(Outcome::Same)
+    } else {
+        pointers.as_ref().map(|_| Outcome::Unkept(None))
+    })
 }

@@ -1,150 +1,80 @@
-//! Bytes of unknown meaning that differ: a struct argument, an upload of structs, or the parameters
-//! of a library's kernel. They may be padding, so only the results can say whether they matter.
+//! Bytes of unknown type that differ, such as the parameters of a library's kernel. They may be
+//! padding, so only the results can say whether they matter.
 //!
-//! Each such difference is a `Doubt`. The doubts are *cleared* if results follow them and all of
-//! those agree. Otherwise the report shows the likeliest causes. Padding may differ in each of a
-//! million calls, so only the doubts that say something new are kept for that, as `Suspect`s.
+//! Each such difference is a *doubt*. The doubts are *cleared* if results follow them and all of
+//! those agree exactly. Otherwise the report shows the one that looks least like padding.
 
-use std::collections::HashMap;
+use std::collections::HashSet;
 
-use super::calls::Likeness;
-use super::spot::Spot;
+use super::calls::Field;
+use super::spot::{Finding, Spot};
 
 /// Some bytes of one call that differ.
 pub struct Doubt<'a> {
     pub spot: Spot,
     pub process: u32,
-    /// The kernel or function that got the bytes, or the memory that they were uploaded to.
+    /// The kernel that got the bytes, or the memory that they were uploaded to.
     pub subject: &'a str,
-    /// Which of the subject's arguments has them, by its index among the `Parts`. It is 0 for an
-    /// upload.
-    pub word: usize,
-    /// A bit for each byte of the word that differs.
-    pub bytes: u8,
-    pub likeness: Likeness,
+    /// Which of the kernel's bytes they are.
+    pub field: Option<Field>,
 }
 
-/// A doubt that may be shown.
-pub struct Suspect {
-    pub spot: Spot,
-    pub explanation: String,
-    process: u32,
-    /// Whether it has a byte that no earlier doubt about the same word had.
+/// How little a doubt looks like padding. The first field weighs most.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+struct Rank {
+    /// The number of results that agreed before it. Those speak for all earlier doubts.
+    results: u64,
+    /// Whether the same bytes have not differed before.
     is_new: bool,
-    /// Whether no result of its process has agreed since.
-    awaits_result: bool,
-    /// How little it looks like padding, from 0 to 3.
-    weight: u8,
-}
-
-/// What is known of one word of one subject.
-#[derive(Default)]
-struct History {
-    /// A bit for each byte that has ever differed.
-    bytes: u8,
-    /// The number of results that had been seen when it last became a suspect.
-    results: Option<u64>,
+    /// Padding follows a field, so it seldom starts a word.
+    starts_word: bool,
 }
 
 #[derive(Default)]
 pub struct Doubts {
     /// The number of calls that have a doubt.
     pub calls: u64,
-    /// The number of results that have agreed.
-    results: u64,
-    /// By subject, and then by word.
-    histories: HashMap<String, HashMap<usize, History>>,
-    suspects: Vec<Suspect>,
     /// The line of the last doubt's call, so that each call is counted once.
     last_line: u64,
-    /// Whether a result that follows a doubt differed, or could not be compared.
+    results: u64,
+    seen: HashSet<(String, Option<Field>)>,
+    suspect: Option<(Rank, Finding)>,
+    /// The processes that have had no result since their last doubt.
+    waiting: HashSet<u32>,
+    /// Whether a result after a doubt did not agree exactly, or could not be compared.
     is_unclearable: bool,
-    /// Whether a result has differed. What comes later is not its cause.
-    has_result_differed: bool,
-    /// Whether there are doubts after that result. They are never cleared.
-    has_late_doubts: bool,
 }
 
 impl Doubts {
-    /// Notes a doubt. It becomes a suspect if it has new bytes, or is the first about its word
-    /// since a result agreed.
     pub fn add(&mut self, doubt: Doubt, explain: impl FnOnce() -> String) {
-        let Doubt { spot, process, subject, word, bytes, likeness } = doubt;
+        let Doubt { spot, process, subject, field } = doubt;
         self.calls += u64::from(std::mem::replace(&mut self.last_line, spot.line()) != spot.line());
-        if self.has_result_differed {
-            self.has_late_doubts = true;
-            return;
+        self.waiting.insert(process);
+        let starts_word = field.as_ref().is_none_or(|field| field.bytes.start == 0);
+        let is_new = self.seen.insert((subject.to_owned(), field));
+        let rank = Rank { results: self.results, is_new, starts_word };
+        if self.suspect.as_ref().is_none_or(|(best, _)| rank > *best) {
+            self.suspect = Some((rank, Finding { spot, explanation: explain() }));
         }
-        let history =
-            self.histories.entry(subject.to_owned()).or_default().entry(word).or_default();
-        let is_new = bytes & !history.bytes != 0;
-        if !is_new && history.results == Some(self.results) {
-            return;
-        }
-        *history = History { bytes: history.bytes | bytes, results: Some(self.results) };
-        // Padding follows a field, so it seldom starts a word.
-        let weight = match likeness {
-            Likeness::HostAddresses => 0,
-            Likeness::Numbers => 1 + u8::from(bytes & 0x0f != 0),
-            Likeness::Places => 3,
-        };
-        let explanation = explain();
-        self.suspects.push(Suspect {
-            spot,
-            explanation,
-            process,
-            is_new,
-            awaits_result: true,
-            weight,
-        });
     }
 
-    /// Clears the suspects of this process. The new ones are kept, in case a later result differs.
     pub fn result_agrees(&mut self, process: u32) {
-        if self.has_result_differed {
-            return;
-        }
-        self.results += 1;
-        self.suspects.retain_mut(|suspect| {
-            suspect.awaits_result &= suspect.process != process;
-            suspect.awaits_result || suspect.is_new
-        });
+        self.results += u64::from(!self.is_unclearable);
+        self.waiting.remove(&process);
     }
 
-    pub fn result_differs(&mut self) {
-        self.result_is_unknown();
-        self.has_result_differed = true;
-    }
-
-    pub fn result_is_unknown(&mut self) {
+    pub fn result_clears_nothing(&mut self) {
         self.is_unclearable |= self.calls != 0;
     }
 
-    pub fn are_cleared(&self) -> bool {
-        !self.is_unclearable
-            && !self.has_late_doubts
-            && self.suspects.iter().all(|suspect| !suspect.awaits_result)
-    }
-
-    pub fn has_any_result_differed(&self) -> bool {
-        self.has_result_differed
-    }
-
-    /// For doubts that are not cleared, whether that is only because no result follows them.
+    /// Whether all that keeps the doubts from being cleared is that no result follows.
     pub fn only_lack_results(&self) -> bool {
         !self.is_unclearable
     }
 
-    /// One suspect for each call that is not cleared, with the likeliest cause first.
-    pub fn suspects(&self) -> Vec<&Suspect> {
-        let standing = self.suspects.iter().filter(|it| self.is_unclearable || it.awaits_result);
-        let mut suspects = Vec::from_iter(standing);
-        suspects.sort_by_key(|it| {
-            let score = 2 * it.weight + 3 * u8::from(it.awaits_result) + 4 * u8::from(it.is_new);
-            std::cmp::Reverse((score, it.spot.line()))
-        });
-        let mut lines = std::collections::HashSet::new();
-        suspects.retain(|suspect| lines.insert(suspect.spot.line()));
-        suspects
+    /// The likeliest mistake, unless the doubts are cleared.
+    pub fn suspect(&self) -> Option<&Finding> {
+        let stand = self.is_unclearable || !self.waiting.is_empty();
+        self.suspect.as_ref().filter(|_| stand).map(|(_, finding)| finding)
     }
 }

@@ -1,62 +1,45 @@
-//! `audit diff` of two traces.
+//! `audit diff` of the traces of an original and its port, and of any further runs of the original.
 //!
-//! 1. `threads` decides which thread of one trace is which of the other. Their calls then *face*
-//!    each other, one by one.
-//! 2. `walk` goes through the pairs of calls. `calls` compares a pair's arguments, and `data` its
-//!    inputs and results, with `contents` for their bytes. `partners` knows which allocation or
-//!    handle of one trace is which of the other.
-//! 3. A difference in bytes that may be padding is only a *doubt*, which `doubts` keeps until the
-//!    results decide. `tally` counts what was compared and what could not be.
-//! 4. `report` prints what was found.
+//! 1. `threads` decides which thread of one trace is which of another. Their calls then *face* each
+//!    other, one by one.
+//! 2. `walk` goes through the calls. `calls` compares their arguments, and `explain` says how those
+//!    differ. `partners` knows which allocation or handle of one trace is which of another.
+//! 3. `walk_data` goes through their inputs and results. `data` compares hashes, and if those differ
+//!    then `scan` reads the bytes, `contents` judges them, and `mismatch` describes them.
+//! 4. `yardstick` tells noise from error. A difference in bytes that may be padding is only a *doubt*,
+//!    which `doubts` keeps until the results decide. `tally` counts what was compared and what was not.
+//! 5. `output` compares what the programs printed, as `words`.
+//! 6. `report` prints the `findings`, and `verdict` draws the conclusion.
 
 mod calls;
 mod contents;
 mod data;
 mod doubts;
+mod explain;
+mod findings;
+mod mismatch;
+mod output;
 mod partners;
 mod report;
+mod scan;
 mod spot;
 mod tally;
 mod threads;
 mod traces;
+mod verdict;
 mod walk;
+mod walk_data;
+mod words;
+mod yardstick;
 
-use spot::Spot;
-use traces::{SIDES, Trace, incompleteness};
+pub use verdict::Comparison;
 
 use crate::Result;
 use crate::options::Leniency;
-use crate::read::{End, Source, Types};
+use crate::read::Source;
 
-/// Whether the traces agree. It is an error if that cannot be told.
-pub fn diff(files: [Source; 2], leniency: &Leniency) -> Result<bool> {
-    let mut types = Types::default();
-    let mut traces = traces::open(files, &leniency.ignore, &mut types)?;
-    for (side, Trace { file, index, .. }) in SIDES.iter().zip(&traces) {
-        let end = match &index.end {
-            End::Whole(end) => end.to_string(),
-            _ => "cut off, and compared as far as it goes".to_owned(),
-        };
-        println!("{side}: {}, {} calls, {end}", file.name, index.calls);
-    }
-    let findings = walk::walk(&mut traces, &types, leniency)?;
-    let agrees = report::print(&mut traces, &findings, leniency)?;
-    match traces.iter().find_map(incompleteness) {
-        Some(error) if agrees => Err(error),
-        Some(error) if findings.first().is_some_and(|spot| is_among_threads(&traces, spot)) => {
-            println!(
-                "Without the rest, threads may have been paired wrongly, so this is not certain."
-            );
-            Err(error)
-        }
-        _ => Ok(agrees),
-    }
-}
-
-/// Whether either program had started a second thread by this spot.
-fn is_among_threads(traces: &[Trace; 2], spot: Spot) -> bool {
-    traces.iter().zip(spot.positions).any(|(trace, position)| {
-        let second = trace.index.threads.get(1).and_then(|calls| calls.first());
-        second.is_some_and(|second| position.is_none_or(|it| second.line <= it.line))
-    })
+/// Whether the port agrees with the original. It is an error if that cannot be told. `files` are the
+/// original's trace, the port's, and then any further ones of the original.
+pub fn diff(files: Vec<Source>, leniency: &Leniency) -> Result<bool> {
+    Comparison::new(files, leniency)?.conclude()
 }

@@ -1,136 +1,166 @@
-//! Prints the differences that were found, and the verdict.
+//! Prints the differences that were found, and what was compared.
+
+use std::collections::HashMap;
 
 use cuda_sys_trace_format::{Call, Direction, Site};
 
-use super::spot::Spot;
+use super::findings::Findings;
+use super::output::Printed;
+use super::spot::Finding;
 use super::tally::counted;
-use super::traces::{SIDES, Trace};
-use super::walk::Findings;
+use super::traces::{FIRST_RERUN, SIDES, Trace};
+use super::verdict::{Comparison, Obstacle};
+use super::yardstick::Measure;
 use crate::Result;
 use crate::options::Leniency;
-use crate::read::{Block, End, Position};
+use crate::read::{Block, Position};
 
 /// How many earlier calls are shown with a difference.
 const CONTEXT: usize = 3;
-const MOST_SUSPECTS: usize = 4;
+/// A trace that is damaged may have a site that calls itself.
+const MOST_SITES: usize = 8;
 /// A library's kernel may have kilobytes of parameters.
 const LONGEST_LINE: usize = 400;
 
-/// Returns whether the traces agree as far as they go.
-pub fn print(traces: &mut [Trace; 2], findings: &Findings, leniency: &Leniency) -> Result<bool> {
-    let is_whole = traces.iter().all(|trace| matches!(trace.index.end, End::Whole(_)));
-    let mut report = Report { traces, findings, leniency, agrees: true };
-    report.data()?;
-    report.calls()?;
-    // In a trace that is cut off, the results that would clear the doubts may be missing.
-    if is_whole || !report.agrees {
-        report.doubts()?;
-    }
-    report.verdict(is_whole);
-    Ok(report.agrees)
-}
-
-struct Report<'a> {
-    traces: &'a mut [Trace; 2],
+pub struct Report<'a> {
+    traces: &'a mut [Trace],
     findings: &'a Findings,
+    printed: Option<&'a Printed>,
     leniency: &'a Leniency,
-    /// Whether no difference has been printed.
-    agrees: bool,
+    has_types: bool,
+    /// Whether a difference has been printed.
+    has_begun: bool,
 }
 
-impl Report<'_> {
-    /// Prints the first difference in an input or a result, with advice.
-    fn data(&mut self) -> Result<()> {
-        let Findings { first_in_data, differing, beyond_rounding, doubts, tally, .. } =
-            self.findings;
-        let Some(difference) = first_in_data else { return Ok(()) };
-        self.difference(difference.spot, &difference.describe())?;
-        if *differing > 1 {
-            println!("In all, {differing} inputs and results differ.");
+impl<'a> Report<'a> {
+    pub fn new(comparison: &'a mut Comparison) -> Self {
+        let Comparison { traces, leniency, findings, printed, has_types } = comparison;
+        let (printed, has_types) = (printed.as_ref(), *has_types);
+        Self { traces, findings, printed, leniency, has_types, has_begun: false }
+    }
+
+    /// `is_judged` says whether there is a verdict.
+    pub fn print(mut self, obstacle: Option<Obstacle>, is_judged: bool) -> Result<()> {
+        for (side, trace) in SIDES.iter().zip(self.traces.iter()) {
+            let end = trace.ending().map(|end| end.to_string());
+            let end = end.unwrap_or("cut off, and compared as far as it goes".to_owned());
+            println!("{side}: {}, {end}", trace.file.name);
         }
-        if *beyond_rounding == 0 {
-            // Another run may be a little worse.
-            let exponent = (3.0 * self.findings.largest_rounding).log10().ceil().clamp(-15.0, -1.0);
-            println!("This looks like rounding. To accept it, add --tolerance 1e{exponent}.");
-        } else if !difference.detail.is_typed && doubts.suspects().is_empty() {
+        let calls = self.findings.tally.calls;
+        match obstacle {
+            None if is_judged => println!("\nNo difference in {calls} calls."),
+            None => println!("\nThe first {calls} calls agree."),
+            Some(obstacle) => {
+                self.obstacle(obstacle)?;
+                self.advise(obstacle);
+                println!();
+            }
+        }
+        self.compared();
+        self.ignored();
+        Ok(())
+    }
+
+    fn obstacle(&mut self, obstacle: Obstacle) -> Result<()> {
+        let Findings { in_data, in_calls, variation, doubts, tally, .. } = self.findings;
+        // An input or a call that differs is cause enough, but a result or the output has a cause.
+        let has_cause = matches!(obstacle, Obstacle::Doubt | Obstacle::Output)
+            || matches!(in_data, Some((_, Direction::Result)));
+        if let Some(suspect) = doubts.suspect().filter(|_| has_cause) {
+            self.difference(suspect)?;
+            let standing = match doubts.only_lack_results() {
+                true => "no result follows to clear them",
+                false => "the results that follow are not all exactly the same",
+            };
+            println!("These bytes have no known type, and count because {standing}.");
+        }
+        for finding in in_data.iter().map(|(finding, _)| finding).chain(in_calls) {
+            self.difference(finding)?;
+        }
+        if let Some(finding) = variation {
             println!(
-                "No kernel's signature gives these bytes a type, so no tolerance applies to them. \
-                 If they vary from run to run, add --ignore-data."
+                "\nThe original differs from itself, after {} equal calls:",
+                finding.spot.after
             );
-        } else if tally.results.count != 0 && !doubts.has_any_result_differed() {
+            self.pair(finding, 1)?;
+        }
+        match (obstacle, self.printed, [&self.traces[0], &self.traces[1]].map(Trace::ending)) {
+            (Obstacle::Ending, _, [Some(a), Some(b)]) => {
+                println!("\nAfter {} equal calls, A ended with {a} and B with {b}.", tally.calls);
+            }
+            (Obstacle::Output | Obstacle::OutputVaries, Some(printed), _) => {
+                print_output(printed, obstacle)
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    /// Prints what the user can do to learn more.
+    fn advise(&self, obstacle: Obstacle) {
+        let Findings { in_data, in_calls, doubts, is_untyped, is_close, .. } = self.findings;
+        let has_doubts =
+            obstacle == Obstacle::Doubt || in_data.is_some() && doubts.suspect().is_some();
+        if !self.has_types && (*is_untyped || has_doubts) {
+            println!(
+                "Build either program with debug information, as by `nvcc -g`. Then audit names the \
+                 fields of the programs' own structs, and passes over their padding."
+            );
+        }
+        let is_input = matches!(in_data, Some((_, Direction::Input)));
+        if is_input && in_calls.is_none() && !self.findings.has_result_differed {
             println!("No result differs. If the programs never set this memory, set it in both.");
         }
-        Ok(())
+        let may_be_noise = *is_close || matches!(obstacle, Obstacle::Output | Obstacle::Doubt);
+        if may_be_noise && self.traces.len() == FIRST_RERUN {
+            println!(
+                "The original was run only once, so its noise is unknown. To measure that, give \
+                 `diff` further traces of it, or let `compare` run it again."
+            );
+        }
     }
 
-    /// Prints the first difference in the calls, or in how the programs ended.
-    fn calls(&mut self) -> Result<()> {
-        if let Some(difference) = &self.findings.first_in_calls {
-            return self.difference(difference.spot, &difference.explanation);
-        }
-        if let [End::Whole(a), End::Whole(b)] = self.traces.each_ref().map(|it| &it.index.end)
-            && a != b
-        {
-            let calls = self.findings.tally.calls;
-            println!("\nAfter {calls} equal calls, A ended with {a} and B with {b}.");
-            self.agrees = false;
-        }
-        Ok(())
-    }
-
-    /// Prints the bytes of unknown meaning that differ and were not cleared.
-    fn doubts(&mut self) -> Result<()> {
-        let Findings { doubts, first_in_data, first_in_calls, .. } = self.findings;
-        let direction = first_in_data.as_ref().map(|difference| difference.direction);
-        let suspects = doubts.suspects();
-        // An input that differs is cause enough.
-        if suspects.is_empty() || direction == Some(Direction::Input) {
-            return Ok(());
-        }
-        let standing = match direction {
-            Some(_) => {
-                "They are the likely cause of that result, though padding may be all that differs"
-            }
-            None if first_in_calls.is_some() => {
-                "No result cleared them, though padding may be all that differs"
-            }
-            None if doubts.only_lack_results() => {
-                "No result follows to clear them, so they count, though padding may be the cause"
-            }
-            None => {
-                "Not every result that follows is known to agree, so they count, though padding may be the cause"
-            }
-        };
-        println!("\nBytes of unknown meaning differ. {standing}. The likeliest come first:");
-        for suspect in suspects.iter().take(MOST_SUSPECTS) {
-            println!();
-            self.pair(suspect.spot, &suspect.explanation)?;
-        }
-        if self.agrees {
-            println!("\nNo other difference in {} calls.", self.findings.tally.calls);
-        }
-        self.agrees = false;
-        Ok(())
-    }
-
-    fn verdict(&self, is_whole: bool) {
+    /// Prints what was compared, and what was allowed.
+    fn compared(&self) {
         let Findings { tally, doubts, .. } = self.findings;
-        match self.agrees {
-            true if is_whole => println!("\nNo difference in {} calls.", tally.calls),
-            true => println!("\nThe first {} calls agree.", tally.calls),
-            false => println!(),
-        }
         print!("{tally}");
-        if doubts.calls != 0 {
-            let state = if doubts.are_cleared() { "Cleared by the results" } else { "Not cleared" };
+        if tally.noisy != 0 {
+            let (count, runs) = (counted(tally.noisy, "difference"), self.traces.len() - 1);
+            let Measure { error, spread, .. } = tally.worst_noise;
+            println!(
+                "Within the original's noise: {count}. The port's worst error is {error:.1e}, where \
+                 the original's own {runs} runs are {spread:.1e} apart."
+            );
+        }
+        if let Some(Printed { lines: lines @ 1.., near, wide, .. }) = self.printed {
+            print!("Output: {} alike but for times and rates", counted(*lines, "line"));
+            if *near != 0 {
+                print!(", and {} within the noise or the tolerance", counted(*near, "number"));
+            }
+            if *wide != 0 {
+                print!(", and {} that the original does not repeat", counted(*wide, "number"));
+            }
+            println!(".");
+        }
+        if doubts.calls != 0 && doubts.suspect().is_none() {
             let calls = counted(doubts.calls, "call");
-            println!("{state}: bytes of unknown meaning, such as padding, that differ in {calls}.");
+            println!(
+                "Cleared by the results: bytes of unknown type, such as padding, that differ in {calls}."
+            );
         }
-        if self.leniency.ignore_data {
-            println!("Not compared: the contents of inputs and results, because of --ignore-data.");
-        }
-        if !self.leniency.ignore.is_empty() {
-            println!("Not compared: {}, because of --ignore.", self.leniency.ignore.join(","));
+    }
+
+    /// Prints what the user, or an old format, has left out.
+    fn ignored(&self) {
+        let Leniency { ignore, ignore_data, ignore_output, .. } = self.leniency;
+        for (is_ignored, what, flag) in [
+            (*ignore_data, "the contents of inputs and results", "--ignore-data"),
+            (*ignore_output, "the standard output", "--ignore-output"),
+            (!ignore.is_empty(), &ignore.join(","), "--ignore"),
+        ] {
+            if is_ignored {
+                println!("Not compared: {what}, because of {flag}.");
+            }
         }
         for (side, trace) in SIDES.iter().zip(self.traces.iter()) {
             if let Some(lack) = trace.file.lacks() {
@@ -140,29 +170,26 @@ impl Report<'_> {
     }
 
     /// Prints a difference, after the calls that lead up to it.
-    fn difference(&mut self, spot: Spot, explanation: &str) -> Result<()> {
-        let which = if self.agrees { "First" } else { "Next" };
+    fn difference(&mut self, finding: &Finding) -> Result<()> {
+        let (spot, which) = (finding.spot, if self.has_begun { "Next" } else { "First" });
         println!("\n{which} difference, after {} equal calls:", spot.after);
-        self.agrees = false;
+        self.has_begun = true;
         let side = usize::from(spot.threads[0].is_none());
         let thread = spot.threads[side].expect("a pair has at least one thread");
         for index in spot.index.saturating_sub(CONTEXT)..spot.index {
             self.call(' ', side, self.traces[side].index.threads[thread][index])?;
         }
-        self.pair(spot, explanation)
+        self.pair(finding, 2)
     }
 
-    /// Prints both calls, how they differ, and where the programs make them.
-    fn pair(&mut self, spot: Spot, explanation: &str) -> Result<()> {
+    /// Prints the calls of this many sides, how they differ, and where the programs make them.
+    fn pair(&mut self, Finding { spot, explanation }: &Finding, sides: usize) -> Result<()> {
         let mut places = String::new();
-        for (side, mark) in ['-', '+'].into_iter().enumerate() {
+        for (side, mark) in ['-', '+'].into_iter().enumerate().take(sides) {
             let Some(position) = spot.positions[side] else { continue };
             let block = self.call(mark, side, position)?;
             block.notes().for_each(|note| println!("  {note}"));
-            let sites = &self.traces[side].index.sites;
-            if let Some(site) = block.call().site.and_then(|site| sites.get(&site)) {
-                places += &format!("  {}: {}\n", SIDES[side], show_site(site));
-            }
+            places += &show_sites(&self.traces[side].index.sites, block.call().site, SIDES[side]);
         }
         print!("{explanation}\n{places}");
         Ok(())
@@ -172,15 +199,48 @@ impl Report<'_> {
     fn call(&mut self, mark: char, side: usize, position: Position) -> Result<Block> {
         let mut block = Block::default();
         self.traces[side].file.read(position, &mut block)?;
-        let line = &*Call { site: None, ..block.written_call() }.to_string();
-        let shown = line.char_indices().nth(LONGEST_LINE).map_or(line, |(end, _)| &line[..end]);
-        let more = if shown.len() < line.len() { "…" } else { "" };
-        println!("{mark} {}:{} {shown}{more}", SIDES[side], position.line);
+        let line = Call { site: None, ..block.written_call() }.to_string();
+        println!("{mark} {}:{} {}", SIDES[side], position.line, shortened(&line));
         Ok(block)
     }
 }
 
-fn show_site(Site { function, file, line, text }: &Site) -> String {
+fn print_output(Printed { line, texts, .. }: &Printed, obstacle: Obstacle) {
+    let (subject, names) = match obstacle {
+        Obstacle::Output => ("The output differs", ["- A", "+ B"]),
+        _ => ("The original's output differs from itself", ["- one run", "+ another"]),
+    };
+    match line {
+        0 => println!(
+            "\n{subject}. Its lines come in no fixed order, and only one program has these:"
+        ),
+        _ => println!("\n{subject}, after {} alike:", counted(line - 1, "line")),
+    }
+    for (name, text) in names.iter().zip(texts) {
+        println!("{name}: {}", text.as_deref().map_or("(no more lines)".to_owned(), shortened));
+    }
+}
+
+fn shortened(line: &str) -> String {
+    match line.char_indices().nth(LONGEST_LINE) {
+        Some((end, _)) => format!("{}…", &line[..end]),
+        None => line.to_owned(),
+    }
+}
+
+/// The line that makes a call, and then the lines of its callers.
+fn show_sites(sites: &HashMap<u32, Site>, first: Option<u32>, side: &str) -> String {
+    let first = first.and_then(|number| sites.get(&number));
+    let chain = std::iter::successors(first, |site| sites.get(&site.caller?));
+    let mut text = String::new();
+    for site in chain.take(MOST_SITES) {
+        let start = if text.is_empty() { format!("{side}:") } else { "   from".to_owned() };
+        text += &format!("  {start} {}\n", show_site(site));
+    }
+    text
+}
+
+fn show_site(Site { function, file, line, text, .. }: &Site) -> String {
     let (path, here) = (std::path::Path::new(file), std::env::current_dir().unwrap_or_default());
     let shown = path.strip_prefix(here).unwrap_or(path).display();
     match line {

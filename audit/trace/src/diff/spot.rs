@@ -21,3 +21,9 @@ impl Spot {
         self.positions[0].map_or(u64::MAX, |position| position.line)
     }
 }
+
+/// Something that the report may show.
+pub struct Finding {
+    pub spot: Spot,
+    pub explanation: String,
+}

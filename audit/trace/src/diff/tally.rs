@@ -3,7 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
-use cuda_sys_trace_format::Unread;
+use cuda_sys_trace_format::{Data, Direction, Unread};
+
+use super::yardstick::{Judgement, Measure};
 
 #[derive(Default)]
 pub struct Tally {
@@ -11,17 +13,20 @@ pub struct Tally {
     pub calls: u64,
     /// How many of those are launches.
     pub launches: u64,
-    pub inputs: Amount,
-    pub results: Amount,
+    inputs: Amount,
+    results: Amount,
     /// How many inputs, results and arguments differ within the tolerance, and by how much at most.
-    pub tolerated: u64,
+    tolerated: u64,
     largest_tolerated: f64,
+    /// How many differ within the original's noise, and the worst of those.
+    pub noisy: u64,
+    pub worst_noise: Measure,
     gaps: BTreeMap<Gap, Occurrences>,
 }
 
 #[derive(Default)]
-pub struct Amount {
-    pub count: u64,
+struct Amount {
+    count: u64,
     bytes: u64,
 }
 
@@ -37,6 +42,8 @@ pub enum Gap {
     Unread(Unread),
     /// Only one of two calls has a line for some data.
     OneSided,
+    /// The hashes of some data differ, and only its bytes could tell whether that counts.
+    Unkept,
     /// A host function may have changed some data before it was read.
     BeforeHostFunction,
 }
@@ -50,11 +57,6 @@ struct Occurrences {
 }
 
 impl Amount {
-    pub fn add(&mut self, bytes: u64) {
-        self.count += 1;
-        self.bytes = self.bytes.saturating_add(bytes);
-    }
-
     /// Such as `2 inputs of 64 bytes`.
     fn show(&self, noun: &str) -> String {
         match self.bytes {
@@ -74,9 +76,41 @@ pub fn counted(count: u64, noun: &str) -> String {
 }
 
 impl Tally {
-    pub fn tolerate(&mut self, error: f64) {
-        self.tolerated += 1;
-        self.largest_tolerated = self.largest_tolerated.max(error);
+    /// Counts data that was compared.
+    pub fn add(&mut self, data: &Data) {
+        let amount = match data.direction {
+            Direction::Input => &mut self.inputs,
+            Direction::Result => &mut self.results,
+        };
+        amount.count += 1;
+        amount.bytes = amount.bytes.saturating_add(data.size);
+    }
+
+    /// Counts a difference that is tolerated, or else is noise.
+    pub fn allow(&mut self, judgement: Judgement, worst: Measure, largest_relative: f64) {
+        if judgement == Judgement::Tolerated {
+            self.tolerated += 1;
+            self.largest_tolerated = self.largest_tolerated.max(largest_relative);
+        } else {
+            self.noisy += 1;
+            if worst.relative >= self.worst_noise.relative {
+                self.worst_noise = worst;
+            }
+        }
+    }
+
+    /// The error for a comparison that has left something out.
+    pub fn incompleteness(&self) -> Option<String> {
+        let (gap, first) = self.gaps.iter().min_by_key(|(_, seen)| seen.line)?;
+        let (what, line) = (gap.show(first.count), first.line);
+        let waiver = match first.functions.first() {
+            Some(function) if !gap.is_of_data() => format!("--ignore {function}"),
+            _ => "--ignore-data".to_owned(),
+        };
+        Some(format!(
+            "there is no verdict without {what}, first at A:{line}\nhelp: {}add {waiver} to judge the rest",
+            gap.remedy().map_or(String::new(), |remedy| format!("{remedy}, or "))
+        ))
     }
 
     pub fn skip(&mut self, gap: Gap, function: &str, line: u64) {
@@ -106,6 +140,24 @@ impl fmt::Display for Tally {
 }
 
 impl Gap {
+    /// Whether `--ignore-data` asks to leave it out.
+    pub fn is_of_data(self) -> bool {
+        !matches!(self, Self::Undecoded | Self::Opaque)
+    }
+
+    fn remedy(self) -> Option<&'static str> {
+        Some(match self {
+            Self::Undecoded => "build audit with the programs' version of CUDA",
+            Self::Unwatched => "allocate that memory with cudaMallocHost or cudaMallocManaged",
+            Self::Unkept => "raise --data-budget",
+            Self::Unread(Unread::Unrecorded) => "trace both programs again",
+            Self::Unread(Unread::Busy | Unread::Unfinished | Unread::Undecoded) => {
+                "have both programs wait for that work with cudaDeviceSynchronize"
+            }
+            _ => return None,
+        })
+    }
+
     fn show(self, count: u64) -> String {
         let calls = counted(count, "call");
         let data_that = |why: &str| format!("{} of data that {why}", counted(count, "piece"));
@@ -117,6 +169,7 @@ impl Gap {
             }
             Self::Unread(why) => data_that(explain(why)),
             Self::OneSided => data_that("only one trace has"),
+            Self::Unkept => data_that("was not kept, and may differ only by noise or padding"),
             Self::BeforeHostFunction => {
                 format!("what {} held before a host function ran", counted(count, "buffer"))
             }

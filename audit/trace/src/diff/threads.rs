@@ -38,12 +38,13 @@ enum Agreement {
     Nothing,
 }
 
-/// The indices of the threads that face each other. A thread without a partner faces `None`.
-pub fn pair(traces: &mut [Trace; 2]) -> Result<Vec<[Option<usize>; 2]>> {
-    if traces.iter().all(|trace| trace.index.threads.len() == 1) {
+/// The indices of the threads that face each other in the first trace and in that of `side`. The
+/// first trace's come in their order. A thread without a partner faces `None`.
+pub fn pair(traces: &mut [Trace], side: usize) -> Result<Vec<[Option<usize>; 2]>> {
+    if [0, side].iter().all(|side| traces[*side].index.threads.len() == 1) {
         return Ok(vec![[Some(0); 2]]);
     }
-    let (a, b) = (profiles(&mut traces[0])?, profiles(&mut traces[1])?);
+    let (a, b) = (profiles(&mut traces[0])?, profiles(&mut traces[side])?);
     Ok(pair_the_rest(&a, &b, pair_alike(&a, &b)))
 }
 

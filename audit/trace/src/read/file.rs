@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::{self, BufRead, BufReader};
 use std::path::PathBuf;
 
-use cuda_sys_trace_format::{FORMAT, MAGIC};
+use cuda_sys_trace_format::{FORMAT, Line, MAGIC, unescape};
 
 use super::block::Block;
 use super::format_1;
@@ -36,6 +36,7 @@ enum View {
 
 pub struct TraceFile {
     pub name: String,
+    pub format: u32,
     view: View,
     reader: BufReader<File>,
     /// The position of the line that is read next.
@@ -43,33 +44,48 @@ pub struct TraceFile {
 }
 
 impl TraceFile {
-    /// Two traces that are to be compared.
-    pub fn pair([a, b]: [Source; 2]) -> Result<[Self; 2]> {
-        let mut files = [Self::new(a)?, Self::new(b)?];
-        if files.iter().any(|file| file.view == View::FromFormat1) {
-            for file in files.iter_mut().filter(|file| file.view == View::AsWritten) {
+    /// Traces that are to be compared.
+    pub fn open_all(sources: Vec<Source>) -> Result<Vec<Self>> {
+        let mut files = sources.into_iter().map(Self::new).collect::<Result<Vec<_>>>()?;
+        if let Some(old) = files.iter().find(|file| file.format == 1) {
+            if files.len() > 2 {
+                return Err(format!(
+                    "{} has format 1, in which noise cannot be measured\nhelp: give only two traces, or trace again",
+                    old.name
+                ));
+            }
+            for file in files.iter_mut().filter(|file| file.format != 1) {
                 file.view = View::LikeFormat1;
             }
         }
         Ok(files)
     }
 
+    pub fn has_output(&self) -> bool {
+        self.format >= 3
+    }
+
     /// What its format does not record, as the words after "what A's".
     pub fn lacks(&self) -> Option<&'static str> {
-        (self.view == View::FromFormat1).then_some(format_1::LACKS)
+        match self.format {
+            1 => Some(format_1::LACKS),
+            2 => Some("format 2 lacks, which is the standard output"),
+            _ => None,
+        }
     }
 
     /// Reads the first line.
     fn new(Source { path, file }: Source) -> Result<Self> {
         let name = path.display().to_string();
         let next = Position { offset: 0, line: 1 };
-        let mut trace = Self { name, view: View::AsWritten, reader: BufReader::new(file), next };
+        let (view, reader) = (View::AsWritten, BufReader::new(file));
+        let mut trace = Self { name, format: FORMAT, view, reader, next };
         let mut first = String::new();
         trace.append_line(&mut first)?;
         let number = first.trim_start_matches('\u{feff}').trim_end().strip_prefix(MAGIC);
-        trace.view = match number.and_then(|number| number.parse().ok()) {
-            Some(1) => View::FromFormat1,
-            Some(FORMAT) => View::AsWritten,
+        (trace.format, trace.view) = match number.and_then(|number| number.parse().ok()) {
+            Some(1) => (1, View::FromFormat1),
+            Some(format @ 2..=FORMAT) => (format, View::AsWritten),
             Some(other) => {
                 return Err(format!(
                     "{} has trace format {other}, and this audit reads up to {FORMAT}\nhelp: update cuda-sys",
@@ -112,11 +128,31 @@ impl TraceFile {
         Ok((length != 0).then_some(position))
     }
 
-    /// Reads the call at `position`, and the lines below it that are no calls.
-    pub fn read(&mut self, position: Position, block: &mut Block) -> Result<()> {
+    pub fn go_to(&mut self, position: Position) -> Result<()> {
         let distance = position.offset as i64 - self.next.offset as i64;
         self.reader.seek_relative(distance).map_err(|error| self.unreadable(error))?;
         self.next = position;
+        Ok(())
+    }
+
+    /// The next line of the program's output that is not blank.
+    pub fn next_output(&mut self) -> Result<Option<String>> {
+        let mut text = String::new();
+        while let Some(position) = self.append_line(&mut text)? {
+            if let Some(Line::Output(escaped)) = Line::parse(text.trim_end()) {
+                let line = unescape(escaped).ok_or_else(|| self.damaged(position.line))?;
+                if !line.trim().is_empty() {
+                    return Ok(Some(line));
+                }
+            }
+            text.clear();
+        }
+        Ok(None)
+    }
+
+    /// Reads the call at `position`, and the lines below it that are no calls.
+    pub fn read(&mut self, position: Position, block: &mut Block) -> Result<()> {
+        self.go_to(position)?;
         block.text.clear();
         loop {
             self.append_line(&mut block.text)?;
@@ -129,21 +165,13 @@ impl TraceFile {
         }
     }
 
-    /// Reads two calls that face each other.
-    pub fn read_pair(
-        files: [&mut Self; 2],
-        at: [Position; 2],
-        blocks: &mut [Block; 2],
-    ) -> Result<()> {
-        let ([a, b], [one, other]) = (files, blocks);
-        a.read(at[0], one)?;
-        b.read(at[1], other)?;
+    /// Makes two calls that have been read from these files fit to be compared.
+    pub fn align([a, b]: [&Self; 2], [one, other]: [&mut Block; 2]) {
         match [a.view, b.view] {
             [View::FromFormat1, View::LikeFormat1] => format_1::align(one, other),
             [View::LikeFormat1, View::FromFormat1] => format_1::align(other, one),
             _ => {}
         }
-        Ok(())
     }
 
     fn unreadable(&self, error: io::Error) -> String {

@@ -12,7 +12,7 @@ use cuda_sys_trace_format::{Call, Data, Direction, Kind, Seen, Token, Unread, Va
 use super::block::Block;
 
 pub const LACKS: &str = "format 1 lacks, which is asynchronous, managed and mapped results, calls to \
-                         the driver and the names of device variables";
+                         the driver, the names of device variables and the standard output";
 
 /// The lines for one of format 1, if they are not the same. There, a copy's hash is its last argument.
 pub fn upgrade(line: &str) -> Option<String> {

@@ -2,13 +2,12 @@
 //!
 //! One pass over the `TraceFile` makes an `Index`, which has the position of each call that counts.
 //! A call is then read again when it is needed, as a `Block` of lines. `noise` says what is left out
-//! of a comparison. `Types` has what kernels take memory for, and `Store` the bytes that were kept.
+//! of a comparison. `Types` has what arguments and data mean, and `Store` the bytes that were kept.
 //!
 //! `format_1` brings that format's lines up to today's as they are read.
 
 mod address;
 mod block;
-mod element;
 mod file;
 mod format_1;
 mod index;
@@ -18,10 +17,9 @@ mod types;
 
 pub use address::{Address, Object, Targets};
 pub use block::Block;
-pub use element::Element;
 pub use file::{Position, Source, TraceFile};
 pub use index::{Adjoining, End, Index};
-pub use store::Store;
 #[cfg(has_tracer)]
 pub use store::data_file;
+pub use store::{Kept, Store};
 pub use types::{Stretch, Types};

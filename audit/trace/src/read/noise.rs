@@ -78,17 +78,18 @@ pub struct Part<'a> {
     /// The name of the argument or the field. An element of a list has none.
     pub name: Option<&'a str>,
     pub token: Token<'a>,
-    /// How many brackets of a kernel's arguments are open after this part. It is 1 for an argument
-    /// itself, more inside a struct, and 0 outside the list.
-    pub depth: usize,
+    /// Where it stands among a kernel's arguments, if it is a value there.
+    pub slot: Option<Slot>,
     /// Whether it may be padding, or anything else that has no effect.
     pub is_of_unknown_meaning: bool,
 }
 
-impl Part<'_> {
-    pub fn is_kernel_argument(&self) -> bool {
-        self.depth > 0
-    }
+/// A word of one of a kernel's arguments.
+#[derive(Clone, Copy, Default)]
+pub struct Slot {
+    pub parameter: usize,
+    /// In bytes.
+    pub offset: u64,
 }
 
 /// A call's arguments as they are compared: what CUDA ignores or measures is blank, and an empty
@@ -96,21 +97,40 @@ impl Part<'_> {
 pub struct Parts<'a> {
     tokens: Tokens<'a>,
     is_of_library: bool,
-    /// How many brackets of a kernel's arguments are open.
+    /// How many brackets of a kernel's arguments are open. It is 2 inside a struct.
     depth: usize,
+    next_slot: Slot,
     previous: Token<'a>,
 }
 
 impl<'a> Parts<'a> {
     pub fn of(call: &Call<'a>) -> Self {
         let is_of_library = call.library.is_some();
-        Self { tokens: call.tokens(), is_of_library, depth: 0, previous: Token::Becomes }
+        let (depth, next_slot) = Default::default();
+        Self { tokens: call.tokens(), is_of_library, depth, next_slot, previous: Token::Becomes }
     }
 
     fn is_blank(&self, name: &str) -> bool {
         let lacks_id =
             matches!(self.previous, Token::Value(Value::Word(it)) if WITHOUT_ID.contains(&it));
         MEASURES.contains(&name) || name == "id" && lacks_id
+    }
+
+    /// Follows the brackets of a kernel's arguments, and returns the slot of a value among those.
+    fn step(&mut self, name: Option<&str>, token: Token) -> Option<Slot> {
+        let slot = self.next_slot;
+        let next_argument = Slot { parameter: slot.parameter + 1, offset: 0 };
+        match (token, self.depth) {
+            (Token::Open(_), 0) if matches!(name, Some("args" | "kernelParams" | "extra")) => {
+                (self.depth, self.next_slot) = (1, Slot::default());
+            }
+            (_, 0) => return None,
+            (Token::Open(_), _) => self.depth += 1,
+            (Token::Close(_), _) => (self.depth, self.next_slot) = (self.depth - 1, next_argument),
+            (_, 1) => self.next_slot = next_argument,
+            _ => self.next_slot.offset += 8,
+        }
+        token.value().and(Some(slot))
     }
 
     fn is_of_unknown_meaning(&self, token: Token) -> bool {
@@ -140,14 +160,9 @@ impl<'a> Iterator for Parts<'a> {
         if name.is_some_and(|name| self.is_blank(name)) {
             token = Token::Value(Value::Unset);
         }
-        let starts_arguments = matches!(name, Some("args" | "kernelParams" | "extra"));
-        match token {
-            Token::Open(_) if self.depth > 0 || starts_arguments => self.depth += 1,
-            Token::Close(_) => self.depth = self.depth.saturating_sub(1),
-            _ => {}
-        }
+        let slot = self.step(name, token);
         self.previous = token;
         let is_of_unknown_meaning = self.is_of_unknown_meaning(token);
-        Some(Part { name, token, depth: self.depth, is_of_unknown_meaning })
+        Some(Part { name, token, slot, is_of_unknown_meaning })
     }
 }

@@ -2,19 +2,24 @@
 
 use std::collections::HashMap;
 use std::ffi::OsString;
-use std::fs::{self, File};
+use std::fs::{self, File, Permissions};
 use std::io::{self, BufRead, BufReader, BufWriter, ErrorKind, Read, Write};
+use std::os::unix::fs::PermissionsExt;
 use std::os::unix::process::ExitStatusExt;
 use std::path::{Path, PathBuf};
 use std::process::ExitStatus;
 
 use cuda_sys_trace_format::pieces::Header;
 use cuda_sys_trace_format::spool::Spooled;
-use cuda_sys_trace_format::{Call, Ending, FORMAT, Line, MAGIC};
+use cuda_sys_trace_format::{Call, Ending, FORMAT, Line, MAGIC, escape};
 
+use super::declarations::Used;
 use super::sites::{Frame, Sites};
 use crate::options::{Explainer, Recording};
 use crate::read::data_file;
+
+/// The file, beside the spools, that has the program's standard output.
+pub const OUTPUT_FILE: &str = "output";
 
 #[derive(Default)]
 pub struct Summary {
@@ -34,11 +39,17 @@ pub fn collect(
     let spools = (1..).map(|process: u32| folder.join(process.to_string()));
     let spools = Vec::from_iter(spools.take_while(|spool| spool.exists()));
     let mut trace = BufWriter::new(File::create(output)?);
+    if output.is_file() {
+        make_private(output)?;
+    }
     writeln!(trace, "{MAGIC}{FORMAT}\n# {command:?}")?;
+    writeln!(trace, "{}", Line::Program(&escape(&command[0].to_string_lossy())))?;
+    used_by(&spools)?.declare(&mut trace)?;
     let (sites, summary) = Default::default();
     let mut collector = Collector { trace, sites, explain: (recording.explainer)(), summary };
     spools.iter().try_for_each(|spool| collector.process(spool))?;
     let Collector { mut trace, mut summary, .. } = collector;
+    super::output::append(&folder.join(OUTPUT_FILE), &mut trace)?;
     summary.failure = summary.failure.or(end.err().map(str::to_owned));
     let last = match (&summary.failure, end.unwrap_or_default()) {
         (Some(cause), _) => Line::Stopped(cause),
@@ -56,6 +67,27 @@ pub fn collect(
     Ok(summary)
 }
 
+/// A trace has the program's arguments, data and output, which are for its user alone.
+fn make_private(file: &Path) -> io::Result<()> {
+    fs::set_permissions(file, Permissions::from_mode(0o600))
+}
+
+fn used_by(spools: &[PathBuf]) -> io::Result<Used> {
+    let mut used = Used::default();
+    for spool in spools {
+        each_line(spool, |line| {
+            match line {
+                Spooled::Frame { module, .. } => drop(used.modules.insert(module.to_owned())),
+                Spooled::Kernel { symbol, name } => used.add_kernel(symbol, name),
+                Spooled::Late { line, .. } | Spooled::Line(line) => used.add_variable(line),
+                Spooled::Stop(_) => {}
+            }
+            Ok(())
+        })?;
+    }
+    Ok(used)
+}
+
 /// Joins the processes' data files into one. Leaves no file if no bytes were kept.
 fn join_data(spools: &[PathBuf], joined: &Path) -> io::Result<()> {
     let parts = spools.iter().map(|spool| data_file(spool));
@@ -67,6 +99,7 @@ fn join_data(spools: &[PathBuf], joined: &Path) -> io::Result<()> {
             _ => Err(error),
         });
     };
+    make_private(&first)?;
     fs::rename(first, joined)?;
     let mut joined = File::options().append(true).open(joined)?;
     parts.try_for_each(|part| io::copy(&mut File::open(part)?, &mut joined).map(drop))
@@ -110,7 +143,7 @@ impl Collector {
 
     fn line(&mut self, line: Spooled, process: &mut Process) -> io::Result<()> {
         match line {
-            Spooled::Late { .. } => {}
+            Spooled::Late { .. } | Spooled::Kernel { .. } => {}
             Spooled::Stop(cause) => self.summary.failure = Some(cause.to_owned()),
             Spooled::Frame { offset, module } => {
                 process.frames.push(Frame { offset, module: module.to_owned() })

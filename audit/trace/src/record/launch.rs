@@ -1,9 +1,10 @@
 //! Puts the tracer in a folder, and has the driver load it into one run of a program.
 
 use std::ffi::{CStr, CString, OsString};
-use std::fs;
+use std::fs::{self, Permissions};
 use std::io::{self, Read};
 use std::os::unix::ffi::OsStrExt;
+use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitStatus};
 
@@ -12,6 +13,7 @@ use cuda_sys_trace_format::spool::{BUDGET_FILE, CUPTI_FILE};
 use tempfile::TempDir;
 
 use super::input::Input;
+use super::output::{self, Echo};
 use super::waiting::{self, Witness};
 use super::{collect, signals};
 use crate::Result;
@@ -54,6 +56,7 @@ impl<'a> Tracer<'a> {
         // Beside the trace, since the system's temporary folder may be in memory.
         let folder = tempfile::Builder::new()
             .prefix(".trace")
+            .permissions(Permissions::from_mode(0o700))
             .tempdir_in(path.parent().unwrap_or(&path))
             .map_err(unwritable)?;
         let write = |name: &str, bytes: &[u8]| {
@@ -69,7 +72,7 @@ impl<'a> Tracer<'a> {
         Ok(Self { output, recording, folder, library })
     }
 
-    pub fn run(self, words: &[OsString], input: &Input) -> Result<Run> {
+    pub fn run(self, words: &[OsString], input: &Input, echo: Echo) -> Result<Run> {
         let mut command = Command::new(&words[0]);
         command.args(&words[1..]).env(INJECTION, &self.library);
         signals::tie_to_this_process(&mut command);
@@ -77,12 +80,19 @@ impl<'a> Tracer<'a> {
             format!("cannot wait for the program: {error}\nhelp: check that /bin/cat runs")
         };
         let witness = Witness::new().map_err(cannot_wait)?;
-        let child = input.spawn(&mut command).map_err(|error| {
+        let unwritable = |error: io::Error| unwritable(self.output, error);
+        let printed = self.folder.path().join(collect::OUTPUT_FILE);
+        let capture = output::capture(&mut command, &printed, echo).map_err(unwritable)?;
+        let child = input.spawn(command).map_err(|error| {
             format!("cannot run {:?}: {error}\nhelp: give the program's path, with `./` if it is in this folder", words[0])
         })?;
         let end = waiting::wait(&child, witness).map_err(cannot_wait)?.ok_or(STILL_RUNNING);
+        if end.is_ok() {
+            input.settle();
+            capture.join().expect("it does not panic").map_err(unwritable)?;
+        }
         let summary = collect::collect(self.folder.path(), self.output, words, end, self.recording)
-            .map_err(|error| unwritable(self.output, error))?;
+            .map_err(unwritable)?;
         match summary.failure {
             None => Ok(Run { status: end.unwrap_or_default(), calls: summary.calls }),
             Some(cause) => Err(format!(

@@ -1,12 +1,15 @@
 //! Runs a program with the tracer in it, and saves the trace.
 //!
-//! `launch` starts the program, with `input` for its standard input and `waiting` passes it the
-//! `signals`. When it has ended, `collect` joins what its processes wrote. On the way, `sites` turns
-//! return addresses into lines of source.
+//! `launch` starts the program, with `input` and `output` for its standard streams, and `waiting`
+//! passes it the `signals`. When it has ended, `collect` joins what its processes wrote. On the way,
+//! the debug information gives `sites` its lines of source, and `declarations` and `dwarf` its types.
 
 mod collect;
+mod declarations;
+mod dwarf;
 mod input;
 mod launch;
+mod output;
 pub mod signals;
 mod sites;
 mod waiting;
@@ -17,6 +20,7 @@ use std::process::ExitCode;
 
 pub use input::Input;
 pub use launch::Tracer;
+pub use output::Echo;
 
 use crate::Result;
 use crate::options::Recording;
@@ -32,7 +36,7 @@ pub fn trace(output: &Path, command: &[OsString], recording: &Recording) -> Resu
         ));
     }
     signals::stand_guard()?;
-    let run = Tracer::new(output, recording)?.run(command, &Input::Inherited)?;
+    let run = Tracer::new(output, recording)?.run(command, &Input::Inherited, Echo::On)?;
     if run.calls == 0 && run.status.code().is_some() {
         eprintln!(
             "warning: no runtime call was traced: the program made none, or found no driver or GPU"

@@ -150,3 +150,13 @@ pub fn forbid_core_dump() {
 fn code(status: ExitStatus) -> u8 {
     status.code().or(status.signal().map(|signal| 128 + signal)).unwrap_or(2) as u8
 }
+
+/// Makes a write to a closed pipe an error in this thread, and not the end of `audit`.
+pub fn block_sigpipe() {
+    // SAFETY: zeros are an empty set, and only this thread's mask changes.
+    unsafe {
+        let mut signals = std::mem::zeroed();
+        libc::sigaddset(&mut signals, libc::SIGPIPE);
+        libc::pthread_sigmask(libc::SIG_BLOCK, &signals, null_mut());
+    }
+}

@@ -1,4 +1,4 @@
-//! Finds the user's own line among the return addresses of a call.
+//! Finds the user's own lines among the return addresses of a call.
 
 use std::collections::HashMap;
 use std::io::{self, Write};
@@ -14,6 +14,9 @@ const FOREIGN_FUNCTIONS: &str = "libcudart_static_ __cuda __device_stub_ __wrapp
 /// Parts of the paths of such code.
 const FOREIGN_FILES: &str =
     ".cudafe1. /rustc/ /usr/include/ /include/c++/ /thrust/ /cub/ /cuda-sys/src/";
+
+/// How many callers of the function that makes a call are kept.
+const MOST_CALLERS: usize = 3;
 
 /// A return address in an executable or a shared library.
 pub struct Frame {
@@ -39,26 +42,38 @@ impl Sites {
         kernel: Option<&str>,
         trace: &mut impl Write,
     ) -> io::Result<Option<u32>> {
-        let Some(mut site) = self.first_of_user(frames, kernel) else { return Ok(None) };
-        site.text = self.text(&site.file, site.line).unwrap_or_default();
-        if !self.numbers.contains_key(&site) {
-            let number = self.numbers.len() as u32 + 1;
-            writeln!(trace, "{}", Line::Site(number, site.clone()))?;
-            self.numbers.insert(site.clone(), number);
+        let mut caller = None;
+        for site in self.of_user(frames, kernel).into_iter().rev() {
+            let text = self.text(&site.file, site.line).unwrap_or_default();
+            let site = Site { text, caller, ..site };
+            if !self.numbers.contains_key(&site) {
+                let number = self.numbers.len() as u32 + 1;
+                writeln!(trace, "{}", Line::Site(number, site.clone()))?;
+                self.numbers.insert(site.clone(), number);
+            }
+            caller = Some(self.numbers[&site]);
         }
-        Ok(Some(self.numbers[&site]))
+        Ok(caller)
     }
 
-    /// The innermost function that the user wrote.
-    fn first_of_user(&mut self, frames: &[Frame], kernel: Option<&str>) -> Option<Site> {
-        let mut own =
-            frames.iter().flat_map(|frame| self.functions(frame)).filter(|it| !is_foreign(it));
+    /// The innermost function that the user wrote, and then its callers up to `main`.
+    fn of_user(&mut self, frames: &[Frame], kernel: Option<&str>) -> Vec<Site> {
+        let functions = frames.iter().flat_map(|frame| self.functions(frame));
+        let mut own = functions.filter(|it| !is_foreign(it)).peekable();
         // `<<<>>>` calls a host function that nvcc writes under the kernel's name, at its line.
         let is_stub = |site: &Site| {
             kernel.is_some_and(|kernel| last_name(kernel) == last_name(&site.function))
                 && !site.file.ends_with(".rs")
         };
-        own.next().and_then(|first| if is_stub(&first) { own.next() } else { Some(first) })
+        own.next_if(is_stub);
+        let mut sites = Vec::from_iter(own.next());
+        for caller in own.filter(|site| site.line != 0).take(MOST_CALLERS) {
+            if sites.last().is_some_and(|last| last_name(&last.function) == "main") {
+                break;
+            }
+            sites.push(caller);
+        }
+        sites
     }
 
     /// The function that holds the frame's call, after those that were inlined into it there.
@@ -79,7 +94,7 @@ impl Sites {
                 .and_then(|location| Some((location.file?, location.line.unwrap_or(0))));
             let (file, line) = place.unwrap_or_default();
             let function = function.or(symbol.clone()).unwrap_or_default();
-            Site { function, file: file.to_owned(), line, text: String::new() }
+            Site { function, file: file.to_owned(), line, ..Site::default() }
         });
         let mut sites = Vec::from_iter(described);
         if sites.is_empty() {

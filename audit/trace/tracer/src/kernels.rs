@@ -5,11 +5,13 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::{CStr, CString};
+use std::fmt::Write;
 use std::mem::offset_of;
 use std::ops::Range;
 use std::ptr::null_mut;
 use std::sync::Arc;
 
+use cuda_sys_trace_format::spool::Spooled;
 use cuda_sys_trace_format::{escape, signature};
 
 use crate::memory::Reader;
@@ -49,6 +51,8 @@ pub struct Kernels {
     by_pointer: BTreeMap<usize, Arc<Kernel>>,
     /// The handles that are a `CUfunction`, and not a `CUkernel`.
     functions: BTreeSet<usize>,
+    /// The lines for the spool about the kernels that are new.
+    pub news: String,
 }
 
 impl Kernels {
@@ -73,7 +77,10 @@ impl Kernels {
     pub unsafe fn of_handle(&mut self, handle: usize) -> Option<Arc<Kernel>> {
         if handle != 0 && !self.by_handle.contains_key(&handle) {
             let asked = unsafe { driver::Kernel::new(handle, self.functions.contains(&handle)) }?;
-            self.by_handle.insert(handle, Arc::new(describe(&asked)));
+            let kernel = describe(&asked);
+            let symbol = &escape(unprefixed(&asked.name));
+            let _ = writeln!(self.news, "{}", Spooled::Kernel { symbol, name: &kernel.name });
+            self.by_handle.insert(handle, Arc::new(kernel));
         }
         self.by_handle.get(&handle).cloned()
     }
@@ -127,14 +134,18 @@ pub fn handle_in(holder: Holder, at: usize, reader: Reader) -> Option<usize> {
     function.or_else(|| reader.word(value + offset_of!(Node, kern)))
 }
 
-/// The demangled name, without the parts that depend on the file's name or the architectures.
-pub fn readable(mangled: &str) -> String {
-    // A static kernel in relocatable code: `__nv_static_N_`, N bytes, `_`, and the usual name.
-    let unprefixed = mangled.strip_prefix("__nv_static_").and_then(|rest| {
+/// A static kernel in relocatable code has `__nv_static_N_`, N bytes and `_` before the usual name.
+fn unprefixed(mangled: &str) -> &str {
+    let usual = mangled.strip_prefix("__nv_static_").and_then(|rest| {
         let (length, rest) = rest.split_once('_')?;
         rest.get(length.parse::<usize>().ok()? + 1..)
     });
-    let mangled = unprefixed.unwrap_or(mangled);
+    usual.unwrap_or(mangled)
+}
+
+/// The demangled name, without the parts that depend on the file's name or the architectures.
+pub fn readable(mangled: &str) -> String {
+    let mangled = unprefixed(mangled);
     let name = demangle(mangled).unwrap_or(mangled.to_owned());
     // Thrust's and CUB's namespaces end with the architectures, as in `CUB_300001_SM_900`.
     let is_word = |c: char| c.is_ascii_alphanumeric() || c == '_';

@@ -204,6 +204,7 @@ impl State {
         site: Option<&Site>,
     ) {
         self.calls += 1;
+        self.text.push_str(&std::mem::take(&mut self.kernels.news));
         if let Some(site) = site {
             site.introduce(&mut self.text);
         }

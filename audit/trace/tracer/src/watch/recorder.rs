@@ -107,16 +107,16 @@ impl Recorder {
         objects: &Objects,
     ) -> Option<Digest> {
         let is_forbidden = data.kind == Kind::Managed && !driver::shares_managed_memory();
-        if is_forbidden || !data.region.is_readable() {
+        // SAFETY: CUDA has taken the region for the host's memory, and the program is inside a call.
+        let digest = if is_forbidden { None } else { unsafe { Digest::of(data.region, objects) } };
+        let Some(digest) = digest else {
             data.write_unread(text, Unread::Inaccessible);
             return None;
-        }
-        // SAFETY: it was readable just now, and CUDA has taken the region for the host's memory.
-        let rows = || unsafe { data.region.each_row() };
-        let digest = Digest::of(rows(), objects);
+        };
         let line = Data { is_unchanged: last == Some(digest.hash), ..data.line(digest.seen()) };
         let _ = writeln!(text, "{line}");
-        if let Err(error) = self.keep(data, digest.hash, rows()) {
+        // SAFETY: it was readable just now.
+        if let Err(error) = self.keep(data, digest.hash, unsafe { data.region.each_row() }) {
             let _ = writeln!(text, "#   no more bytes are kept: {error}");
             // Cuts off the broken piece, since `audit` appends the next process's pieces to these.
             let _ = self.file.take().map(|file| file.set_len(self.length));
