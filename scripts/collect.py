@@ -7,8 +7,8 @@ import sys
 from pathlib import Path
 from typing import Any, Iterator
 
-# The tracer's tests look for these programs' lines.
-UNSTRIPPED: set[str] = {"port", "original_c", "mistakes_c", "library_calls_c"}
+# The tracer's tests look for these programs' lines and types.
+UNSTRIPPED: set[str] = {"port", "original_c", "mistakes_c", "faithful_c", "library_calls_c", "trainer", "trainer_c"}
 
 
 def products(message: dict[str, Any]) -> Iterator[tuple[Path, str]]:

@@ -101,6 +101,7 @@ fn libraries() {
         build.library(name);
     }
     build.source("cuda/with_libraries.cu").compile("libraries");
+    base().library("cublas").source("cuda/trace/trainer.cu").compile("trainer");
     base().source("cuda/halves.cu").compile("halves");
     base().other_library("EGL/egl.h", "EGL").compile("egl");
     if env::var_os("CARGO_FEATURE_SOURCES").is_some() && has_tracer() {
@@ -124,9 +125,11 @@ fn traced_library_calls() {
             names.find(|name| name.starts_with(&format!("lib{library}.so"))).expect(library)
         )
     };
-    let libraries = ["cublas", "cufft", "curand", "cusparse"].map(link).join(",");
-    c_program(
-        "cuda/trace/library_calls.cu",
-        &["-g", &format!("-Xlinker={libraries},-rpath,{folder}")],
-    );
+    for (program, libraries) in
+        [("library_calls", "cublas cufft curand cusparse"), ("trainer", "cublas")]
+    {
+        let libraries = Vec::from_iter(libraries.split(' ').map(link)).join(",");
+        let flag = format!("-Xlinker={libraries},-rpath,{folder}");
+        c_program(&format!("cuda/trace/{program}.cu"), &["-g", &flag]);
+    }
 }

@@ -1,4 +1,4 @@
-//! Runs `audit trace` and `audit diff`.
+//! Runs `audit trace`, `audit diff` and `audit compare`.
 
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
@@ -43,16 +43,27 @@ impl Trace {
 
     /// The exit code and all that was printed.
     pub fn diff(&self, other: &Self) -> (i32, String) {
-        self.diff_with(other, &[])
-    }
-
-    pub fn diff_with(&self, other: &Self, flags: &[&str]) -> (i32, String) {
         let files = [self, other].map(|trace| trace.folder.path().join("trace"));
-        let mut audit = Command::new(program("audit"));
-        let output = audit.arg("diff").args(files).args(flags).output().unwrap();
-        (
-            output.status.code().unwrap(),
-            String::from_utf8([output.stdout, output.stderr].concat()).unwrap(),
-        )
+        outcome(Command::new(program("audit")).arg("diff").args(files))
     }
+}
+
+/// The exit code of `audit compare`, and all that was printed. `variables` go into its environment.
+pub fn compare(
+    original: impl AsRef<Path>,
+    port: impl AsRef<Path>,
+    arguments: &[&str],
+    variables: &[(&str, &str)],
+) -> (i32, String) {
+    let (folder, mut audit) = (TempDir::new().unwrap(), Command::new(program("audit")));
+    audit.current_dir(&folder).arg("compare").args([super::built(original), super::built(port)]);
+    outcome(audit.arg("--").args(arguments).envs(variables.iter().copied()))
+}
+
+fn outcome(audit: &mut Command) -> (i32, String) {
+    let output = audit.output().unwrap();
+    (
+        output.status.code().unwrap(),
+        String::from_utf8([output.stdout, output.stderr].concat()).unwrap(),
+    )
 }

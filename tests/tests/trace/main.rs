@@ -7,12 +7,14 @@ mod common;
 mod libraries;
 mod port;
 mod scenarios;
+#[cfg(feature = "libraries")]
+mod trainer;
 
 use std::process::ExitCode;
 
 fn main() -> ExitCode {
     #[cfg(feature = "libraries")]
-    let libraries = libraries::TESTS;
+    let libraries = &[libraries::TESTS, trainer::TESTS].concat();
     #[cfg(not(feature = "libraries"))]
     let libraries = &[];
     common::run(&[], &[port::TESTS, scenarios::TESTS, libraries].concat())

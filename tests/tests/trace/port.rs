@@ -1,12 +1,9 @@
 //! `cuda/original.cu` against its port, `examples/port.rs`.
 
-use std::process::Command;
-
 use cuda_sys::*;
 
 use crate::assert_has;
-use crate::common::built;
-use crate::common::trace::{Trace, program};
+use crate::common::trace::{Trace, compare, program};
 
 const ORIGINAL: &str = concat!(env!("OUT_DIR"), "/original_c");
 
@@ -60,18 +57,15 @@ fn each_mistake_is_found_at_its_call() {
 }
 
 fn one_command_shows_both_lines() {
-    let folder = tempfile::tempdir().unwrap();
-    let mut audit = Command::new(program("audit"));
-    audit.current_dir(&folder).arg("compare").args([built(ORIGINAL), program("examples/port")]);
-    let output = audit.args(["--", "swapped"]).output().unwrap();
+    let (code, report) = compare(ORIGINAL, program("examples/port"), &["swapped"], &[]);
     let line =
         |source: &str, call: &str| source.lines().position(|it| it.contains(call)).unwrap() + 1;
     let original = line(include_str!("../../cuda/original.cu"), "axpy<<<");
     let port = line(include_str!("../../examples/port.rs"), "(first, second, a, n)");
     let words =
         [&format!("original.cu:{original}"), &format!("port.rs:{port}"), "The traces are kept"];
-    assert_has(&String::from_utf8_lossy(&output.stdout), &words);
-    assert_eq!(output.status.code(), Some(1));
+    assert_has(&report, &words);
+    assert_eq!(code, 1);
 }
 
 fn racing_threads_compare_equal() {

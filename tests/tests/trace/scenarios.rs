@@ -1,7 +1,7 @@
 //! The programs in `cuda/trace/`, each against its variant.
 
 use crate::assert_has;
-use crate::common::trace::Trace;
+use crate::common::trace::{Trace, compare};
 
 const MISTAKES: &str = concat!(env!("OUT_DIR"), "/mistakes_c");
 const FAITHFUL: &str = concat!(env!("OUT_DIR"), "/faithful_c");
@@ -12,7 +12,7 @@ pub const TESTS: &[(&str, fn())] = tests![
     a_result_is_read_after_every_kind_of_wait,
     mistakes_in_the_calls_are_named,
     what_has_no_effect_passes,
-    atomics_need_a_tolerance_and_hide_nothing,
+    atomics_pass_and_hide_nothing,
     memory_for_the_gpu_only_is_not_read,
     a_refused_launch_is_explained_and_the_log_is_the_programs_own,
 ];
@@ -32,7 +32,7 @@ pub fn check(program: &str, code: i32, cases: &[Case]) {
         let (found, report) = original.diff(&trace(&[scenario, "other"]));
         let has_words = words.iter().all(|word| report.contains(word));
         assert!(
-            found == code && has_words,
+            found == code && has_words && !report.contains("No result differs"),
             "{scenario} gave {found}, and needs {words:?}:\n{report}"
         );
         let (found, report) = original.diff(&trace(&[scenario]));
@@ -58,18 +58,18 @@ fn other_input_is_found_on_every_route() {
             ("mapped", &[FLOAT, "input to pinned#1"]),
             ("registered", &[FLOAT, "input to pinned#1"]),
             ("host_pool", &[FLOAT, "input to pinned#1"]),
-            ("managed_variable", &["input to \"samples\"", "likely cause"]),
+            ("managed_variable", &["input to \"samples\"", "10.0 in A, and -1.0 in B"]),
             ("managed_second_round", &["input to managed#", "20.0 in A, and 21.0 in B"]),
-            ("managed_through_table", &["input to managed#", "likely cause"]),
+            ("managed_through_table", &[FLOAT, "input to managed#"]),
             ("captured_copy", graph),
             ("child_graph", graph),
             ("updated_graph", &[FLOAT, "cudaGraphLaunch(", "input to device#2"]),
             ("added_copy", graph),
             ("changed_copy", graph),
-            ("pipeline", &[FLOAT, "input to device#1+2048", "5 results"]),
+            ("pipeline", &[FLOAT, "input to device#1+2048"]),
             ("filled_by_host_function", &[FLOAT, "input to device#1"]),
             ("rows", &[FLOAT, "cudaMemcpy2D("]),
-            ("array", &["input to array#1", "likely cause"]),
+            ("array", &["input to array#1", "no known type"]),
             ("batch", &[FLOAT, "input to device#1+1024"]),
         ],
     );
@@ -82,47 +82,38 @@ fn mistakes_in_the_calls_are_named() {
         &[
             ("constants", &["`symbol` is \"gain\" in A, and \"bias\" in B."]),
             ("table", &["2 of 2 pointers differ"]),
-            ("managed_result", &["result from managed#", "16 of 256 floats", "`args[1]` is 0x3f8"]),
-            ("driver_api", &["cuMemcpyDtoHAsync_v2(", "cuLaunchKernel(f=\"set\"", "`extra[1]` is"]),
+            ("managed_result", &["`args[1]` is 1.0 in A, and 2.0 in B."]),
+            ("driver_api", &["cuLaunchKernel(f=\"set\"", "`extra[1]` is 1.0 in A"]),
         ],
     );
     let [right, wrong] = [&["padding_then_wrong"][..], &["padding_then_wrong", "other"]]
         .map(|it| Trace::of(FAITHFUL, it));
     let (code, report) = right.diff(&wrong);
-    let likeliest = report.lines().find(|line| line.starts_with("`args[0][1]`"));
-    assert!(code == 1 && likeliest.unwrap().ends_with("0xa5a5a5a5000000ff in B."), "{report}");
+    assert!(code == 1 && report.contains("`args[0].count` is 256 in A, and 255 in B."), "{report}");
 }
 
 fn what_has_no_effect_passes() {
-    let cleared = &["No difference", "Cleared by the results"];
+    let same = &["No difference"];
     check(
         FAITHFUL,
         0,
         &[
-            ("padding", cleared),
-            ("empty_tag", cleared),
-            ("uploaded_structs", cleared),
+            ("padding", same),
+            ("empty_tag", same),
+            ("uploaded_structs", same),
             ("ints_like_pointers", &["1 input of 262144 bytes"]),
-            ("spellings", &["No difference"]),
+            ("spellings", same),
         ],
     );
 }
 
-fn atomics_need_a_tolerance_and_hide_nothing() {
-    let [one, other] = [(); 2].map(|()| Trace::of(FAITHFUL, &["atomics"]));
-    assert_has(
-        &one.diff(&other).1,
-        &["floats differ", "This looks like rounding", "--tolerance 1e-"],
-    );
-    let (code, report) = one.diff_with(&other, &["--tolerance", "1e-4"]);
-    assert!(code == 0 && report.contains("Tolerated: 1 difference"), "{report}");
+fn atomics_pass_and_hide_nothing() {
+    let (code, report) = compare(FAITHFUL, FAITHFUL, &["atomics"], &[]);
+    assert!(code == 0 && report.contains("Within the original's noise: 1 diff"), "{report}");
 
     let right = Trace::of(FAITHFUL, &["atomics_then_wrong"]);
-    let wrong = Trace::of(FAITHFUL, &["atomics_then_wrong", "other"]);
-    for flags in [&[][..], &["--tolerance=1e-4"], &["--ignore-data"]] {
-        let (code, report) = right.diff_with(&wrong, flags);
-        assert!(code == 1 && report.contains("`blockDim.x` is 256 in A, and 255"), "{report}");
-    }
+    let (code, report) = right.diff(&Trace::of(FAITHFUL, &["atomics_then_wrong", "other"]));
+    assert!(code == 1 && report.contains("`blockDim.x` is 256 in A, and 255"), "{report}");
 }
 
 fn memory_for_the_gpu_only_is_not_read() {
@@ -147,9 +138,9 @@ fn a_result_is_read_after_every_kind_of_wait() {
     let scenarios = "free_after_copy free_after_kernel free_host_after_copy free_host_after_kernel \
         fill_pinned fill_managed unregister between_host_buffers copy_into_managed free_without_wait \
         graphs_last_event graphs_inner_event graph_waits_for_event signal_after_copy signal_after_kernel";
-    let both: &[&str] = &["In all, 2 inputs and results differ."];
-    let mut cases = Vec::from_iter(scenarios.split(' ').map(|name| (name, both)));
-    cases.push(("host_function_clears", &["In all, 4 inputs and results differ."]));
+    // The input differs. The report would say so if no result did, or if one was not read.
+    let names = scenarios.split(' ').chain(["host_function_clears"]);
+    let cases = Vec::from_iter(names.map(|name| (name, &["differ in the input"][..])));
     check(WAITS, 1, &cases);
 
     let trace = Trace::of(WAITS, &["host_node_clears"]);

@@ -15,8 +15,8 @@ const TIME_UNITS: &str = "s ms us µs μs ns sec secs msec msecs usec usecs nsec
 const RATE_ENDS: &str = "flops flop fps bps gops mops tops iops";
 /// How the words end that announce a time or a rate.
 const LABEL_ENDS: &str = "time elapsed took duration latency throughput bandwidth speedup timing";
-/// How many words before a number may be its label.
-const LABEL_LENGTH: usize = 3;
+/// What may follow such a word in a label, as in `time spent by the GPU` but not in `time step`.
+const LABEL_LINKS: &str = "of for in per to on by is was spent taken used (";
 
 pub fn of(line: &str) -> Vec<Word<'_>> {
     let (tokens, mut words, mut index) = (tokens(line), Vec::new(), 0);
@@ -103,18 +103,17 @@ fn unit_length(after: &[Word]) -> usize {
 
 /// Whether these words end with a label such as `Total time:` or `GB/s =`.
 fn is_label(before: &[Word]) -> bool {
-    let is_in_label =
-        |word: &&Word| matches!(word, Word::Text(it) if ![",", ";", "|"].contains(it));
-    let label = Vec::from_iter(before.iter().rev().take_while(is_in_label));
-    let mut names = label.iter().filter(|word| is_name(word)).take(LABEL_LENGTH).peekable();
-    // A time step is no time.
-    if names.peek().is_some_and(|last| has_end(last, "step steps")) {
-        return false;
+    let ends_label = |word: &Word| !matches!(word, Word::Text(it) if !",;|.".contains(it));
+    let label = before.rsplit(ends_label).next().unwrap_or_default();
+    for (index, word) in label.iter().enumerate() {
+        let (earlier, later) = (&label[..index], &label[index + 1..]);
+        let is_unit = is_time_unit(word) && is_among(earlier.last(), "/ per in");
+        let is_subject = !later.iter().any(is_name) || is_among(later.first(), LABEL_LINKS);
+        if is_subject && (is_unit || speak_of_time(&[*word])) {
+            return true;
+        }
     }
-    let has_unit = label.windows(2).any(|pair| {
-        is_time_unit(pair[0]) && matches!(pair[1], Word::Text("/" | "(" | "[" | "per" | "in"))
-    });
-    has_unit || names.any(|word| speak_of_time(&[**word]))
+    false
 }
 
 fn is_name(word: &Word) -> bool {
@@ -122,7 +121,11 @@ fn is_name(word: &Word) -> bool {
 }
 
 fn is_time_unit(word: &Word) -> bool {
-    matches!(word, Word::Text(text) if TIME_UNITS.split(' ').any(|it| it.eq_ignore_ascii_case(text)))
+    is_among(Some(word), TIME_UNITS)
+}
+
+fn is_among(word: Option<&Word>, list: &str) -> bool {
+    matches!(word, Some(Word::Text(text)) if list.split(' ').any(|it| it.eq_ignore_ascii_case(text)))
 }
 
 fn has_end(word: &Word, ends: &str) -> bool {
@@ -139,6 +142,7 @@ fn times_and_rates_are_told_from_other_numbers() {
         ("kernel_time=1e-3 error=-2.5E+07", vec!["-2.5E+07"]),
         ("GB/s: 12.5, GFLOPS = 3, inf M elements per second, sum 7", vec!["7"]),
         ("Time step 4, learning rate 0.1, x = 3 s = 4", vec!["4", "0.1", "3", "4"]),
+        ("time spent by the GPU: 1.5; time series sum: 3; error(s): 2", vec!["3", "2"]),
         ("5 ms loss 3.2 at 0x7f00 on an H100.", vec!["3.2", "0x7f00"]),
     ] {
         let found = of(line).into_iter().filter(|word| matches!(word, Word::Number(_)));
