@@ -6,7 +6,7 @@ mod common;
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode};
 
-use common::trace::{Trace, program};
+use common::trace::{Trace, compare, program};
 use regex::Regex;
 
 const SAMPLES: [&str; 2] = ["async_api", "graph_update"];
@@ -73,8 +73,8 @@ fn ports_and_twins_make_the_same_calls_and_print_the_same() {
         let programs = [program(sample), twin(sample)];
         let [port, twin] = programs.each_ref().map(|program| run(program, &["--device=0"], &[]));
         assert_eq!((port.code, twin.code, port.stdout), (Some(0), Some(0), twin.stdout));
-        let [port, twin] = programs.map(|program| Trace::of(program, &[]));
-        let (code, report) = twin.diff(&port);
+        let (code, report) = compare(&programs[1], &programs[0], &[], &[]);
+        let port = Trace::of(&programs[0], &[]);
         assert!(
             code == 0
                 && port.text.contains("args=[device#1, ")
