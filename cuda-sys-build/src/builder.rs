@@ -203,6 +203,21 @@ impl Build {
         self
     }
 
+    /// Does what [`library`](Self::library) does, but the program opens the library only when it first
+    /// calls it, from Rust or from C. So the program starts on a machine that lacks the library.
+    ///
+    /// ```no_run
+    /// // Rust then also has `has_cublas()`, which says whether cuBLAS can be opened.
+    /// cuda_sys_build::Build::new().optional_library("cublas").compile("libraries");
+    /// ```
+    ///
+    /// A call without the library stops the program, with the library's name and the remedy. This needs
+    /// Linux, on x86-64 or Arm.
+    pub fn optional_library(&mut self, name: &str) -> &mut Self {
+        self.settings.optional_libraries.push(name.to_owned());
+        self.library(name)
+    }
+
     /// Links any C library, and gives Rust the declarations of its header.
     ///
     /// ```no_run
@@ -412,7 +427,7 @@ impl Build {
     /// If it fails, it prints the cause and the remedy, and ends the build script. To go on instead,
     /// use [`try_compile`](Self::try_compile).
     pub fn compile(&self, name: &str) {
-        error::or_exit(self.try_compile(name));
+        error::or_exit(driver::run(&self.settings, name));
     }
 
     /// Does what [`compile`](Self::compile) does, but returns a failure to the caller.
@@ -433,6 +448,6 @@ impl Build {
     /// It fails if a path does not exist, an option is invalid, nvcc or libclang cannot be run, a file
     /// does not compile or a library is missing. A declaration that Rust does not get is no failure.
     pub fn try_compile(&self, name: &str) -> Result<(), Error> {
-        driver::run(&self.settings, name)
+        driver::run(&self.settings, name).inspect_err(|_| crate::cargo::print_warnings_and_inputs())
     }
 }

@@ -14,7 +14,7 @@ use crate::error::{self, Result};
 use crate::system::{digest, version_of};
 
 /// The encoding does not describe itself, so raise this when a type that is saved changes.
-const FORMAT: u32 = 6;
+const FORMAT: u32 = 7;
 
 fn heading(key: &str) -> String {
     format!("cuda-sys-build {FORMAT} {key}\n")

@@ -48,6 +48,7 @@ pub fn io(path: &Path) -> impl FnOnce(std::io::Error) -> Error {
 
 pub fn or_exit<T>(result: Result<T>) -> T {
     result.unwrap_or_else(|error| {
+        crate::cargo::print_warnings();
         // Cargo shows this first, and the script's stderr only after all of its stdout.
         if let Some(headline) = &error.headline {
             println!("cargo::error={headline}");

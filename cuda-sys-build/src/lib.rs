@@ -36,6 +36,7 @@
 
 mod builder;
 mod cache;
+mod cargo;
 #[cfg(feature = "compile-commands")]
 mod compile_commands;
 mod driver;

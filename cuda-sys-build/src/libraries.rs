@@ -82,6 +82,12 @@ impl Link {
         }
     }
 
+    /// Which of NVIDIA's shared libraries it is, if any.
+    pub fn loadable(&self) -> Option<Loadable> {
+        let is_shared = matches!(self, Self::Driver | Self::File(_));
+        LOADABLE.into_iter().find(|library| is_shared && self.is_of(library.name))
+    }
+
     /// Whether it is the library that `Build::library` knows by this name.
     pub fn is_of(&self, name: &str) -> bool {
         match self {
@@ -95,14 +101,53 @@ impl Link {
     }
 }
 
+/// One of the libraries that `Build::library` knows, and that is a file of its own.
+#[derive(Clone, Copy)]
+pub struct Loadable {
+    pub name: &'static str,
+    /// A function that each of its versions has.
+    pub anchor: &'static str,
+}
+
+const LOADABLE: [Loadable; 8] = [
+    Loadable { name: "cublasLt", anchor: "cublasLtCreate" },
+    Loadable { name: "cublas", anchor: "cublasCreate_v2" },
+    Loadable { name: "cufft", anchor: "cufftCreate" },
+    Loadable { name: "curand", anchor: "curandCreateGenerator" },
+    Loadable { name: "cusparse", anchor: "cusparseCreate" },
+    Loadable { name: "cusolver", anchor: "cusolverDnCreate" },
+    Loadable { name: "nvrtc", anchor: "nvrtcVersion" },
+    Loadable { name: "cuda", anchor: "cuInit" },
+];
+
 /// The name for `Build::library` of the library that has a C function: `cublas` for `cublasSgemm_v2`.
 pub fn that_defines(symbol: &str) -> Option<&'static str> {
-    let names = ["cublasLt", "cublas", "cufft", "curand", "cusparse", "cusolver", "nvrtc"];
-    let prefixes = names.into_iter().map(|name| (name, name)).chain([("cu", "cuda")]);
-    let has = |prefix: &str| {
+    let has = |name: &&str| {
+        let prefix = if *name == "cuda" { "cu" } else { name };
         symbol.strip_prefix(prefix).is_some_and(|rest| rest.starts_with(char::is_uppercase))
     };
-    prefixes.into_iter().find(|(prefix, _)| has(prefix)).map(|(_, name)| name)
+    LOADABLE.into_iter().map(|library| library.name).find(has)
+}
+
+/// The names of the optional libraries as `Build::library` spells them. Each is there once.
+pub fn optional(settings: &Settings) -> Result<Vec<&'static str>> {
+    let mut names = Vec::new();
+    for typed in &settings.optional_libraries {
+        let Some(library) = LOADABLE.iter().find(|it| it.name.eq_ignore_ascii_case(typed.trim()))
+        else {
+            let known = LOADABLE.map(|library| library.name).join(", ");
+            return Err(Error::new(
+                format!("{typed:?} is no library that `optional_library` knows"),
+                format!(
+                    "name one of {known}. NVTX and the interop headers have no file to open, so give those to `library`"
+                ),
+            ));
+        };
+        if !names.contains(&library.name) {
+            names.push(library.name);
+        }
+    }
+    Ok(names)
 }
 
 /// A library that `Build::library` knows.

@@ -11,6 +11,8 @@ pub struct Settings {
     pub classes: Vec<String>,
     pub ported: Vec<String>,
     pub libraries: Vec<String>,
+    /// These are among `libraries` too.
+    pub optional_libraries: Vec<String>,
     pub other_libraries: Vec<OtherLibrary>,
     pub files: Vec<PathBuf>,
     pub headers: Vec<PathBuf>,

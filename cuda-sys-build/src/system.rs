@@ -7,12 +7,13 @@ use std::process::{Command, Output};
 use std::sync::Mutex;
 use std::{env, fs};
 
+use crate::cargo;
 use crate::error::{self, Error, Result};
 use crate::model::fingerprint;
 
 /// Reads a variable and has cargo rerun the build script when it changes. Blank counts as unset.
 pub fn variable(name: &str) -> Option<String> {
-    println!("cargo::rerun-if-env-changed={name}");
+    cargo::tell("rerun-if-env-changed", name);
     env::var(name).ok().filter(|value| !value.trim().is_empty())
 }
 
@@ -128,7 +129,7 @@ pub fn output(command: &mut Command, help: &str) -> Result<Printed> {
 /// Has cargo rerun the build script when the file changes, unless the script itself writes it.
 pub fn watch(path: &Path) {
     if !path.starts_with(from_cargo("OUT_DIR")) {
-        println!("cargo::rerun-if-changed={}", path.display());
+        cargo::tell("rerun-if-changed", path.display());
     }
 }
 
@@ -137,6 +138,6 @@ pub fn warn(warnings: &[String]) {
     static SHOWN: Mutex<BTreeSet<String>> = Mutex::new(BTreeSet::new());
     let mut shown = SHOWN.lock().expect("nothing panics while holding it");
     for warning in warnings.iter().filter(|warning| shown.insert((*warning).clone())) {
-        warning.lines().for_each(|line| println!("cargo::warning={line}"));
+        warning.lines().for_each(|line| cargo::tell("warning", line));
     }
 }

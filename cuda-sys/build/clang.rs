@@ -15,7 +15,6 @@ use crate::toolkit::Toolkit;
 pub fn translate(toolkit: &Toolkit, headers: &Headers) -> Result<(Vec<Item>, Vec<Item>)> {
     // libclang is loaded here, because bindgen panics if it cannot load it. The variable is read
     // only so that cargo reruns this script when it changes.
-    crate::variable("LIBCLANG_PATH");
     clang_sys::load().map_err(|cause| {
         Error::new(
             format!("cannot load libclang, which reads the CUDA headers: {cause}"),

@@ -21,7 +21,7 @@ mod render;
 mod search;
 mod toolkit;
 
-use std::ffi::OsString;
+use std::cell::RefCell;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::{env, fs};
@@ -45,6 +45,12 @@ fn run() -> Result<()> {
     let manifest = env::var_os("CARGO_MANIFEST_DIR").expect("cargo sets CARGO_MANIFEST_DIR");
     let store = Path::new(&manifest).with_file_name(".cuda");
 
+    // Cargo prints all of a failed script's output before the error, so it is told nothing at first.
+    let asked = RefCell::new(Vec::new());
+    let variable = |name: &str| {
+        asked.borrow_mut().push(name.to_owned());
+        env::var_os(name).filter(|value| !value.as_encoded_bytes().trim_ascii().is_empty())
+    };
     let toolkit = search::Search {
         variable: &variable,
         target: &target,
@@ -52,16 +58,12 @@ fn run() -> Result<()> {
         store: &store,
     }
     .find()?;
-    watch(&toolkit);
-    let chosen = store.join("chosen");
-    if chosen.exists() {
-        println!("cargo::rerun-if-changed={}", chosen.display());
-    }
-    link::link(&toolkit, &target, variable("CUDA_SYS_CUDART"), &out)?;
-    publish(&toolkit, &target)?;
-
     let headers = headers::Headers::read(&toolkit.include)?;
     let (legacy, per_thread) = clang::translate(&toolkit, &headers)?;
+    link::link(&toolkit, &target, variable("CUDA_SYS_CUDART"), &out)?;
+    publish(&toolkit, &target)?;
+    watch(&toolkit, &store.join("chosen"), &asked.borrow());
+
     let [bindings, per_thread, names] = render::render(legacy, per_thread, &headers);
     println!("cargo::rustc-check-cfg=cfg(has_logs)");
     if names.lines().any(|name| name == "cudaLogsDumpToMemory") {
@@ -77,17 +79,18 @@ fn run() -> Result<()> {
     Ok(())
 }
 
-/// Reads a variable and has cargo rerun this script when it changes. Blank counts as unset.
-fn variable(name: &str) -> Option<OsString> {
-    println!("cargo::rerun-if-env-changed={name}");
-    env::var_os(name).filter(|value| !value.as_encoded_bytes().trim_ascii().is_empty())
-}
-
-/// Reruns this script when the toolkit is upgraded in place or its symlink is repointed.
+/// Reruns this script when one of the variables or `with-cuda`'s choice changes, or when the toolkit
+/// is upgraded in place or its symlink is repointed.
 ///
 /// Cargo compares modification times, and package managers keep a file's old one. A folder's
 /// time and a symlink's own time do move, so those are what is watched.
-fn watch(toolkit: &Toolkit) {
+fn watch(toolkit: &Toolkit, chosen: &Path, variables: &[String]) {
+    for name in variables.iter().map(String::as_str).chain(["LIBCLANG_PATH"]) {
+        println!("cargo::rerun-if-env-changed={name}");
+    }
+    if chosen.exists() {
+        println!("cargo::rerun-if-changed={}", chosen.display());
+    }
     let links = std::iter::successors(Some(toolkit.root.clone()), |link| {
         Some(link.parent()?.join(link.read_link().ok()?))
     });

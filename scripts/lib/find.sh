@@ -24,21 +24,32 @@ is_whole_toolkit() {
     return 1
 }
 
-# The argument is the folder that holds usr and opt, without its last slash.
+# Sets `root` to the top folder of the toolkit that is in one of these places.
+find_root() {
+    local place
+    for place; do
+        for root in "$place" "$place"/{,lib/python*/site-packages/}nvidia/cu[0-9]*; do
+            is_whole_toolkit "$root" && return
+        done
+    done
+    root=
+    return 1
+}
+
+# The argument is the folder that holds usr and opt, without its last slash. Also sets `root`.
 has_toolkit() {
-    # A named root counts even if it is wrong: the build explains that.
-    local named=${CUDA_PATH-}${CUDA_HOME-}${CUDA_ROOT-}${CUDAToolkit_ROOT-} places=() nvcc place root
-    [ -z "${named//[[:space:]]/}" ] || return 0
+    local named places=() nvcc
+    for named in "${CUDA_PATH-}" "${CUDA_HOME-}" "${CUDA_ROOT-}" "${CUDAToolkit_ROOT-}"; do
+        [ -n "${named//[[:space:]]/}" ] || continue
+        # A named root counts even if it is wrong: the build explains that.
+        find_root "$named" || true
+        return 0
+    done
 
     if nvcc=$(type -P nvcc); then
         [ ! -L "$nvcc" ] || nvcc=$(readlink -f "$nvcc")
         places+=("${nvcc%/*}/..")
     fi
     places+=(${CONDA_PREFIX:+"$CONDA_PREFIX"} ${VIRTUAL_ENV:+"$VIRTUAL_ENV"})
-    for place in "${places[@]}" "$1"/{usr/local/cuda,opt/cuda,usr/local/cuda-[0-9]*,usr}; do
-        for root in "$place" "$place"/{.,lib/python*/site-packages}/nvidia/cu[0-9]*; do
-            is_whole_toolkit "$root" && return
-        done
-    done
-    return 1
+    find_root "${places[@]}" "$1"/{usr/local/cuda,opt/cuda,usr/local/cuda-[0-9]*,usr}
 }

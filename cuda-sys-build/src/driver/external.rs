@@ -5,10 +5,11 @@ use std::collections::HashSet;
 use super::input::Input;
 use super::project::Project;
 use super::unit::Product;
-use crate::error::Result;
+use crate::cargo;
+use crate::error::{Error, Result};
 use crate::libraries::{self, Link};
 use crate::link::{self, External, Finder, Target};
-use crate::model::{Kind, Reason};
+use crate::model::{Entity, Kind, Reason};
 use crate::system;
 
 pub fn link(project: &Project, target: &Target, products: &mut [Product]) -> Result<External> {
@@ -22,12 +23,17 @@ pub fn link(project: &Project, target: &Target, products: &mut [Product]) -> Res
             links.push(link);
         }
     }
+    links.extend(finder.needed_by_static_libraries(&links));
     // GNU's linker takes from a shared library only what the files before it use.
     let is_archive = |link: &&Link| matches!(link, Link::Archive(_));
     let (archives, others) =
         (links.iter().filter(is_archive), links.iter().filter(|it| !is_archive(it)));
     let links: Vec<Link> = archives.chain(others).cloned().collect();
-    let external = for_symbols(target, products, &links)?;
+    if !project.optional.is_empty() && !link::lazy::is_supported(target) {
+        let cause = "`optional_library` works only for Linux on x86-64 and Arm";
+        return Err(Error::new(cause, "call `library` for this target"));
+    }
+    let external = for_symbols(target, products, &links, &project.optional)?;
 
     let bindings = project.bindings.iter().zip(&of_bindings);
     let apart = bindings.filter(|(_, link)| !external.shares_runtime(target, link));
@@ -36,7 +42,12 @@ pub fn link(project: &Project, target: &Target, products: &mut [Product]) -> Res
 }
 
 /// Links them for the symbols that the products use, and warns of a library that is not among them.
-fn for_symbols(target: &Target, products: &[Product], links: &[Link]) -> Result<External> {
+fn for_symbols(
+    target: &Target,
+    products: &[Product],
+    links: &[Link],
+    optional: &[&str],
+) -> Result<External> {
     let own = products.iter().filter(|product| !matches!(product.input, Input::Libraries(_)));
     let symbols = own.flat_map(|product| &product.object.symbols);
     let defined: HashSet<&str> =
@@ -44,16 +55,43 @@ fn for_symbols(target: &Target, products: &[Product], links: &[Link]) -> Result<
     let undefined = symbols.map(|symbol| &*symbol.name).filter(|name| !defined.contains(name));
     let is_linked = |library: &str| links.iter().any(|link| link.is_of(library));
     system::warn(&link::missing_libraries(undefined.clone(), is_linked));
+    if links.iter().all(|link| *link == Link::Nothing || link.loadable().is_some()) {
+        system::warn(&missing_bodies(products, &undefined.clone().collect()));
+    }
     // C finds the entries of a section by these symbols, and lld would drop the entries.
     if undefined.clone().any(|name| name.starts_with("__start_")) {
-        println!("cargo::rustc-link-arg=-Wl,-z,nostart-stop-gc");
+        cargo::tell("rustc-link-arg", "-Wl,-z,nostart-stop-gc");
     }
 
     let decls = products.iter().filter(|it| it.input.is_driver_api()).flat_map(|it| &it.decls);
     let declared = decls.filter_map(|decl| decl.function()).map(|function| &*function.symbol);
-    let of_driver =
-        declared.chain(undefined).filter(|name| libraries::that_defines(name) == Some("cuda"));
-    External::new(target, links, &of_driver.collect())
+    let of_driver = declared
+        .chain(undefined)
+        .chain(["cuInit"])
+        .filter(|name| libraries::that_defines(name) == Some("cuda"));
+    External::new(target, links, &of_driver.collect(), optional)
+}
+
+/// A warning for each function that the sources declare and call, but do not define.
+fn missing_bodies(products: &[Product], undefined: &HashSet<&str>) -> Vec<String> {
+    let decls = products
+        .iter()
+        .filter(|it| !matches!(it.input, Input::Libraries(_)))
+        .flat_map(|it| &it.decls);
+    let ported: HashSet<&str> =
+        decls.clone().filter(|it| it.id.entity == Entity::Port).map(|it| &*it.name).collect();
+    let mut warnings = Vec::new();
+    for decl in decls.filter(|decl| !ported.contains(&*decl.name)) {
+        if let Kind::Function(function) = &decl.kind
+            && undefined.contains(&*function.symbol)
+        {
+            warnings.push(format!(
+                "no source defines `{0}` ({1}): if the link fails, add `.ported(\"{0}\")` to the `Build` in build.rs for a body in Rust, or give `source` the file that has one",
+                decl.name, decl.place
+            ));
+        }
+    }
+    warnings
 }
 
 /// A kernel in a library's header can be launched only if nvcc has compiled it, for the runtime that

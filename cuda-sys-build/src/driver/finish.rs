@@ -8,11 +8,11 @@ use super::project::Project;
 use super::toolchain::Toolchain;
 use super::unit::Product;
 use super::{external, wishes};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::link::conflicts::{self, FileSymbols};
 use crate::link::{self, External, Object, Renaming, SupportObject, Target};
-use crate::model::{Entity, LinkAttribute, UnitId};
-use crate::write::rust::Linking;
+use crate::model::{Entity, Library, LinkAttribute, UnitId};
+use crate::write::rust::{Linking, Probe};
 use crate::{jobs, resolve, system, write};
 
 pub fn link_and_declare(project: &Project, mut products: Vec<Product>) -> Result<()> {
@@ -33,6 +33,7 @@ pub fn link_and_declare(project: &Project, mut products: Vec<Product>) -> Result
     let library = resolve::library(files, runtime_names);
     wishes::check_library(&project.wishes, &library)?;
 
+    let probes = probes(project, &target, &library)?;
     let guards = write::cpp::guards(&library.decls);
     let objects = Objects::new(
         &target,
@@ -43,7 +44,7 @@ pub fn link_and_declare(project: &Project, mut products: Vec<Product>) -> Result
     )?;
     let renaming = Renaming::new(&objects.all, &target)?;
     let archive = objects.archive(&target, &renaming, start_up)?;
-    external.tell_cargo(&target)?;
+    external.tell_cargo();
     if toolchains.iter().any(|it| it.dialect.link_plan.exports_symbols) {
         link::export(&target, &renaming.aliased())?;
     }
@@ -51,9 +52,27 @@ pub fn link_and_declare(project: &Project, mut products: Vec<Product>) -> Result
         [archive].into_iter().chain(external.libraries).chain(link::cpp_runtime()).collect();
 
     let symbol = |unit: UnitId, symbol: &str| renaming.name(units[&unit], symbol);
-    let code =
-        write::rust::file(name, &library, &Linking { libraries: &libraries, symbol: &symbol });
+    let code = write::rust::file(
+        name,
+        &library,
+        &Linking { libraries: &libraries, probes: &probes, symbol: &symbol },
+    );
     system::write(&out.join(format!("{name}.rs")), &code)
+}
+
+/// The functions such as `has_cublas`.
+fn probes(project: &Project, target: &Target, library: &Library) -> Result<Vec<Probe>> {
+    let mut probes = Vec::new();
+    for &name in &project.optional {
+        if let Some(decl) = library.decls.iter().find(|decl| decl.name == format!("has_{name}")) {
+            return Err(Error::new(
+                format!("`optional_library` gives Rust `has_{name}`, and so does {}", decl.place),
+                "rename that declaration",
+            ));
+        }
+        probes.push(Probe { library: name, symbol: link::lazy::has_symbol(target, name) });
+    }
+    Ok(probes)
 }
 
 /// The device link needs the flags of a file that has relocatable code. For the rest, any will do.

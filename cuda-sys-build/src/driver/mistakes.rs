@@ -1,5 +1,6 @@
 //! Mistakes in `build.rs`.
 
+use std::io::Read;
 use std::path::Path;
 
 use super::project::Project;
@@ -20,14 +21,26 @@ pub fn check_settings(settings: &Settings, name: &str) -> Result<()> {
         return Err(Error::new("there is nothing to compile", help));
     }
     let paths = sources.iter().map(|source| &source.path);
-    match paths.chain([files, headers, includes].into_iter().flatten()).find(|path| !path.exists())
-    {
-        Some(path) => Err(Error::new(
-            format!("{} does not exist", path.display()),
-            "correct the path in build.rs; a relative one starts at the crate's folder",
-        )),
-        None => Ok(()),
+    for path in paths.chain([files, headers, includes].into_iter().flatten()) {
+        if !path.exists() {
+            return Err(Error::new(
+                format!("{} does not exist", path.display()),
+                "correct the path in build.rs; a relative one starts at the crate's folder",
+            ));
+        }
+        if is_utf16(path) {
+            let cause = format!("{} is in UTF-16, which the compilers do not read", path.display());
+            return Err(Error::new(cause, "save it as UTF-8"));
+        }
     }
+    Ok(())
+}
+
+/// Such a file starts with a byte order mark, or has a zero in its first letter.
+fn is_utf16(path: &Path) -> bool {
+    let mut start = [0; 2];
+    let read = std::fs::File::open(path).and_then(|mut file| file.read_exact(&mut start));
+    read.is_ok() && matches!(start, [0xff, 0xfe] | [0xfe, 0xff] | [0, _] | [_, 0])
 }
 
 /// Each header must be included by a file.

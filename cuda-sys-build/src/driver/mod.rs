@@ -51,6 +51,7 @@ pub fn run(settings: &Settings, name: &str) -> Result<()> {
     mistakes::check_headers(&project, &products)?;
     wishes::check_files(&project.wishes, &products)?;
     finish::link_and_declare(&project, products)?;
+    crate::cargo::print_all();
     toolkit.print_cfgs();
     Ok(())
 }

@@ -34,6 +34,8 @@ pub struct Project<'a> {
     pub wishes: Wishes,
     /// All that are to be linked. Several may have one header.
     pub bindings: Vec<Binding>,
+    /// The names of the libraries that are opened at their first use.
+    pub optional: Vec<&'static str>,
     pub library_headers: Vec<LibraryHeaders>,
     /// What `use cuda_sys::*` brings.
     pub runtime_names: HashSet<String>,
@@ -50,6 +52,7 @@ impl<'a> Project<'a> {
         system::write(&prelude, write::cpp::PRELUDE)?;
 
         let mut settings = settings.clone();
+        let optional = crate::libraries::optional(&settings)?;
         let bindings = bindings(&settings, toolkit)?;
         for wheel in bindings.iter().flat_map(|binding| &binding.wheel) {
             settings.flags.extend(for_host(&format!("-isystem{}/include", wheel.display()))?);
@@ -66,6 +69,7 @@ impl<'a> Project<'a> {
             toolkit_folders: real_paths(&toolkit.include)?,
             library_headers: LibraryHeaders::group(&bindings),
             bindings,
+            optional,
             settings,
             name,
             toolkit,

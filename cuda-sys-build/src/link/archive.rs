@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use super::{Symbol, Target};
+use crate::cargo;
 use crate::error::Result;
 use crate::model::LinkAttribute;
 use crate::nvcc::cc_error;
@@ -26,8 +27,18 @@ pub fn combine(target: &Target, mut objects: Vec<PathBuf>) -> Result<PathBuf> {
 pub fn archive(target: &Target, objects: Vec<PathBuf>) -> Result<String> {
     // Another crate's library of the same name may come first on the linker's path.
     let unique = format!("{}_{}", target.name, target.suffix);
-    // cc also links the C++ runtime, which nvcc's launch stubs need.
-    target.nvcc.host.cc.clone().objects(objects).try_compile(&unique).map_err(cc_error)?;
+    // cc speaks to cargo at once. It also links the C++ runtime, which nvcc's launch stubs need.
+    cargo::print_all();
+    cargo::watch_compiler(&target.nvcc.host.cc);
+    target
+        .nvcc
+        .host
+        .cc
+        .clone()
+        .cargo_metadata(true)
+        .objects(objects)
+        .try_compile(&unique)
+        .map_err(cc_error)?;
     Ok(unique)
 }
 
@@ -39,10 +50,8 @@ pub fn export(target: &Target, symbols: &[&Symbol]) -> Result<()> {
     let list = target.scratch.join("exported");
     if !names.is_empty() {
         system::write(&list, &format!("{{\n{names}}};\n"))?;
-        println!(
-            "cargo::rustc-link-arg=-Xlinker\ncargo::rustc-link-arg=--dynamic-list={}",
-            list.display()
-        );
+        cargo::tell("rustc-link-arg", "-Xlinker");
+        cargo::tell("rustc-link-arg", format!("--dynamic-list={}", list.display()));
     }
     Ok(())
 }

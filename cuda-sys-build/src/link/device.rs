@@ -7,6 +7,7 @@ use nanoserde::{DeBin, SerBin};
 use object::read::archive::ArchiveFile;
 
 use super::{Object, Target, symbols};
+use crate::cargo;
 use crate::error::{self, Error, Result};
 use crate::nvcc::diagnostics;
 use crate::system::{self, digest, symlink, version_of};
@@ -42,8 +43,8 @@ pub fn device_link(target: &Target, objects: &[Object]) -> Result<Vec<Object>> {
         }
     };
     if is_msvc {
-        println!("cargo::rustc-link-search=native={}", folder.display());
-        println!("cargo::rustc-link-lib=static=cudadevrt");
+        cargo::tell("rustc-link-search", format!("native={}", folder.display()));
+        cargo::tell("rustc-link-lib", "static=cudadevrt");
     }
     system::warn(&linked.warnings);
     let mut made = Vec::new();

@@ -30,6 +30,25 @@ impl ElfReader {
         Ok(Self(printed.stdout.trim().into()))
     }
 
+    /// The functions that a library defines for others.
+    pub fn functions(&self, file: &Path) -> Result<Vec<String>> {
+        let mut readelf = Command::new(&self.0);
+        let output = system::run(readelf.args(["--dyn-syms", "-W"]).arg(file), super::HELP)?;
+        let mut functions = Vec::new();
+        // A line is like `7: 0000000000012340 96 FUNC GLOBAL DEFAULT 12 cufftCreate@@libcufft.so.12`.
+        for line in String::from_utf8_lossy(&output.stdout).lines() {
+            if let [_, _, _, "FUNC", .., section, name] =
+                Vec::from_iter(line.split_whitespace())[..]
+                && section.parse::<u32>().is_ok()
+            {
+                functions.push(name.split('@').next().unwrap_or_default().to_owned());
+            }
+        }
+        functions.sort();
+        functions.dedup();
+        Ok(functions)
+    }
+
     /// `None` for a file that has no such section, as when a `.so` is a script for the linker.
     pub fn read(&self, file: &Path) -> Result<Option<Dynamic>> {
         let mut readelf = Command::new(&self.0);

@@ -5,14 +5,17 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use super::dynamic::ElfReader;
+use super::lazy::{self, LazyLibrary};
 use super::needs::{Needs, Search, folder_of, is_of_stubs};
 use super::{Target, rpath};
+use crate::cargo;
 use crate::error::{Error, Result};
-use crate::libraries::Link;
+use crate::libraries::{self, Link, Loadable};
 use crate::model::LinkAttribute;
 use crate::system::{self, file_name, symlink};
 
 const RUNTIME: &str = "libcudart.so";
+const DRIVER: &str = "libcuda.so.1";
 
 #[derive(Default)]
 pub struct External {
@@ -21,60 +24,85 @@ pub struct External {
     folder: PathBuf,
     pub libraries: Vec<LinkAttribute>,
     pub needs: Needs,
+    /// NVIDIA's libraries, whose functions are looked up when they are called.
+    lazy: Vec<LazyLibrary>,
     /// The shared libraries that need `libcudart.so`.
     users_of_runtime: Vec<PathBuf>,
 }
 
 impl External {
-    /// `functions` are the symbols of the driver API that may be used.
-    pub fn new(target: &Target, links: &[Link], functions: &BTreeSet<&str>) -> Result<Self> {
+    /// `functions` are the symbols of the driver API that may be used. `optional` are the names of
+    /// the libraries that a program may start without.
+    pub fn new(
+        target: &Target,
+        links: &[Link],
+        functions: &BTreeSet<&str>,
+        optional: &[&str],
+    ) -> Result<Self> {
         let folder = target.scratch.join("shared");
         system::empty_folder(&folder)?;
         let mut new = Self { folder, ..Self::default() };
         let (is_msvc, mut search) = (target.nvcc.host.is_msvc, None);
         for link in links {
+            let loadable = link.loadable().filter(|_| lazy::is_supported(target));
+            let is_optional = loadable.is_some_and(|it| optional.contains(&it.name));
             let library = match link {
                 Link::Nothing => continue,
                 Link::Name(name) => LinkAttribute::Shared(name.clone()),
                 Link::Driver if is_msvc => import_library(&target.toolkit.lib_dir.join("cuda.lib")),
                 Link::File(file) | Link::Archive(file) if is_msvc => import_library(file),
-                Link::Driver => new.driver_stub(target, functions)?,
                 Link::Archive(file) => new.archive(target, file)?,
+                Link::Driver => {
+                    new.lazy.extend(loadable.map(|it| lazy_driver(it, functions, is_optional)));
+                    if is_optional {
+                        continue;
+                    }
+                    new.driver_stub(target, functions)?
+                }
                 Link::File(file) => {
                     let search = match &search {
                         Some(search) => search,
                         None => search.insert(search_among(links, target)?),
                     };
+                    if let Some(library) = loadable {
+                        new.add_lazy(library, file, search, is_optional)?;
+                    }
+                    if is_optional {
+                        continue;
+                    }
                     new.shared_object(target, file, search)?
                 }
             };
             new.libraries.push(library);
         }
+        new.link_lazy(target)?;
         new.link_unreachable(target)?;
         new.needs.add_what_they_may_open(target.toolkit);
         for (name, file) in &new.needs.files {
             symlink(file, &new.folder.join(name))?;
         }
+        new.offer_own_folders(target)?;
+        rpath::write(target, &new.needs)?;
         Ok(new)
     }
 
     /// Comes after our own archive's lines, since GNU's linker takes from a library only what the
     /// files before it use.
-    pub fn tell_cargo(&self, target: &Target) -> Result<()> {
+    pub fn tell_cargo(&self) {
         if !self.libraries.is_empty() {
-            println!("cargo::rustc-link-search=native={}", self.folder.display());
+            cargo::tell("rustc-link-search", format!("native={}", self.folder.display()));
         }
         for library in &self.libraries {
             match library {
                 LinkAttribute::Archive { name, .. } => {
-                    println!("cargo::rustc-link-lib=static={name}")
+                    cargo::tell("rustc-link-lib", format!("static={name}"))
                 }
-                LinkAttribute::Shared(name) => println!("cargo::rustc-link-lib=dylib={name}"),
+                LinkAttribute::Shared(name) => {
+                    cargo::tell("rustc-link-lib", format!("dylib={name}"))
+                }
                 LinkAttribute::CppRuntime { .. } => {}
             }
         }
-        self.offer_own_folders(target)?;
-        rpath::write(target, &self.needs)
     }
 
     /// A library that is loaded through a link to its file takes the link's folder for `$ORIGIN`, and
@@ -87,7 +115,7 @@ impl External {
             let link = links.join(at.to_string());
             symlink(folder, &link)?;
             // Unlike a `native` folder, this is not given to the linker, so it affects no crate's `-l`.
-            println!("cargo::rustc-link-search=dependency={}", link.display());
+            cargo::tell("rustc-link-search", format!("dependency={}", link.display()));
         }
         Ok(())
     }
@@ -147,6 +175,45 @@ impl External {
         Ok(LinkAttribute::Shared(name))
     }
 
+    fn add_lazy(
+        &mut self,
+        library: Loadable,
+        file: &Path,
+        search: &Search,
+        is_optional: bool,
+    ) -> Result<()> {
+        let (dynamic, mut needed) = (search.reader.read(file)?.unwrap_or_default(), Vec::new());
+        let mut functions = search.reader.functions(file)?;
+        functions.retain(|function| libraries::that_defines(function) == Some(library.name));
+        if is_optional {
+            system::watch(file);
+            // What only this library needs must not keep the program from starting.
+            let of_others = std::mem::take(&mut self.needs.unreachable);
+            self.needs.add(file, &dynamic, search)?;
+            needed.extend(std::mem::replace(&mut self.needs.unreachable, of_others));
+        } else if !functions.iter().any(|function| function == library.anchor) {
+            // It only has the name of one of NVIDIA's.
+            return Ok(());
+        }
+        let file = dynamic.soname.unwrap_or(file_name(file));
+        self.lazy.push(LazyLibrary { library, is_optional, file, needed, functions });
+        Ok(())
+    }
+
+    /// Their functions come after the archives that may call them, and before the real ones.
+    fn link_lazy(&mut self, target: &Target) -> Result<()> {
+        if self.lazy.is_empty() {
+            return Ok(());
+        }
+        let name = format!("lazy_{}", target.suffix);
+        lazy::archive(target, &self.lazy, self.folder.join(format!("lib{name}.a")))?;
+        let last =
+            self.libraries.iter().rposition(|it| matches!(it, LinkAttribute::Archive { .. }));
+        let archive = LinkAttribute::Archive { name, anchor: None };
+        self.libraries.insert(last.map_or(0, |last| last + 1), archive);
+        Ok(())
+    }
+
     /// GNU's linker wants to see what a library needs, and looks for it only where the loader would.
     fn link_unreachable(&mut self, target: &Target) -> Result<()> {
         // Shared cudart is not linked here: it would take the place of the static one that comes later.
@@ -173,11 +240,21 @@ impl External {
             &(".text\n".to_owned() + &functions.iter().map(define).collect::<String>()),
         )?;
         let mut command = target.dialect.host_compiler();
-        command.args(["-shared", "-nostdlib", "-Wl,-soname,libcuda.so.1,-z,noexecstack", "-o"]);
+        command.args([
+            "-shared",
+            "-nostdlib",
+            &format!("-Wl,-soname,{DRIVER},-z,noexecstack"),
+            "-o",
+        ]);
         command.arg(self.folder.join(format!("lib{name}.so"))).arg(source);
         system::output(&mut command, super::HELP)?;
         Ok(LinkAttribute::Shared(name))
     }
+}
+
+fn lazy_driver(library: Loadable, functions: &BTreeSet<&str>, is_optional: bool) -> LazyLibrary {
+    let functions = functions.iter().map(|function| (*function).to_owned()).collect();
+    LazyLibrary { library, is_optional, file: DRIVER.to_owned(), needed: Vec::new(), functions }
 }
 
 fn search_among(links: &[Link], target: &Target) -> Result<Search> {
@@ -210,6 +287,6 @@ fn script_for(file: &Path) -> Result<String> {
 }
 
 fn import_library(file: &Path) -> LinkAttribute {
-    println!("cargo::rustc-link-search=native={}", folder_of(file).display());
+    cargo::tell("rustc-link-search", format!("native={}", folder_of(file).display()));
     LinkAttribute::Shared(file.file_stem().unwrap_or_default().to_string_lossy().into_owned())
 }

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::Target;
+use crate::cargo;
 use crate::error::Result;
 use crate::libraries::{self, Binding, Link};
 use crate::nvcc::LinkPlan;
@@ -20,13 +21,13 @@ impl<'a> Finder<'a> {
     pub fn new(target: &'a Target, plans: &'a [&LinkPlan]) -> Self {
         let mut folders: Vec<PathBuf> = Vec::new();
         for folder in plans.iter().flat_map(|plan| &plan.folders).flat_map(std::path::absolute) {
-            println!("cargo::rustc-link-search=native={}", folder.display());
+            cargo::tell("rustc-link-search", format!("native={}", folder.display()));
             folders.push(folder);
         }
         for (at, plan) in plans.iter().enumerate() {
             // The files of one `Build` share its flags.
             if plans[..at].iter().all(|earlier| earlier.options != plan.options) {
-                plan.options.iter().for_each(|option| println!("cargo::rustc-link-arg={option}"));
+                plan.options.iter().for_each(|option| cargo::tell("rustc-link-arg", option));
             }
         }
         let ignored = plans.iter().flat_map(|plan| &plan.left_to_cargo).map(|flag| {
@@ -63,6 +64,15 @@ impl<'a> Finder<'a> {
             }
         }
         names.into_iter().map(|name| self.of_flag(name)).filter_map(Result::transpose).collect()
+    }
+
+    /// NVIDIA's static maths libraries all need one more, which their manuals have users name.
+    pub fn needed_by_static_libraries(&self, links: &[Link]) -> Option<Link> {
+        let is_static = |name: &str| links.iter().any(|link| link.is_of(&format!("{name}_static")));
+        let maths =
+            ["cublas", "cublasLt", "cufft", "curand", "cusparse", "cusolver", "nppc", "nvjpeg"];
+        let needed = in_folder(&self.target.toolkit.lib_dir, "culibos")?;
+        (maths.into_iter().any(is_static) && !links.contains(&needed)).then_some(needed)
     }
 
     /// A library that is not there fails the link only if it is needed.
@@ -109,7 +119,7 @@ impl<'a> Finder<'a> {
             let Some(path) = self.target.dialect.library_file(&file)? else { continue };
             // rustc links with `cc`, which does not know another compiler's own folder.
             if let Some(folder) = path.parent().filter(|folder| !is_the_systems(folder)) {
-                println!("cargo::rustc-link-search=native={}", folder.display());
+                cargo::tell("rustc-link-search", format!("native={}", folder.display()));
             }
             system::watch(&path);
             return Ok(true);

@@ -8,6 +8,7 @@ mod device;
 mod dynamic;
 mod external;
 mod find;
+pub mod lazy;
 mod mangled;
 mod needs;
 mod pitfalls;

@@ -5,6 +5,7 @@ use std::sync::Mutex;
 
 use super::Target;
 use super::needs::Needs;
+use crate::cargo;
 use crate::error::{Error, Result};
 use crate::system;
 
@@ -12,7 +13,7 @@ const VARIABLE: &str = "CUDA_SYS_RPATH";
 
 /// Has cargo write the folders into this package's programs, and offers the same to its dependants.
 pub fn write(target: &Target, needs: &Needs) -> Result<()> {
-    println!("cargo::rerun-if-env-changed={VARIABLE}");
+    cargo::tell("rerun-if-env-changed", VARIABLE);
     let folders = match std::env::var_os(VARIABLE) {
         _ if target.nvcc.host.is_msvc => Vec::new(),
         Some(value) => chosen(&value.to_string_lossy())?,
@@ -22,7 +23,7 @@ pub fn write(target: &Target, needs: &Needs) -> Result<()> {
         }
     };
     let arguments = arguments(&folders, needs);
-    arguments.iter().for_each(|argument| println!("cargo::rustc-link-arg={argument}"));
+    arguments.iter().for_each(|argument| cargo::tell("rustc-link-arg", argument));
     publish(target, &arguments)
 }
 
@@ -79,7 +80,7 @@ fn publish(target: &Target, arguments: &[String]) -> Result<()> {
         *text += &format!("\"{}\"\n", argument.replace('\\', "\\\\").replace('"', "\\\""));
     }
     let file = target.out.join("cuda_sys.link_args");
-    println!("cargo::metadata=link_arg=@{}", file.display());
+    cargo::tell("metadata", format!("link_arg=@{}", file.display()));
     system::write(&file, &text)
 }
 

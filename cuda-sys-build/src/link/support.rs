@@ -17,6 +17,8 @@ pub enum SupportObject<'a> {
     Ambiguous(&'a str),
     /// The library's guards, with their text.
     Guards(&'a str),
+    /// Looks up the functions of the library of this name.
+    Lazy { name: &'a str, text: &'a str },
     /// Opens these libraries for NVRTC.
     NvrtcBuiltins(&'a [String]),
 }
@@ -30,7 +32,7 @@ impl SupportObject<'_> {
             Self::Escaped => {
                 target.nvcc.host.is_msvc || symbols.any(|it| it.name == "cuda_sys_escaped")
             }
-            Self::Guards(_) | Self::Ambiguous(_) => true,
+            Self::Guards(_) | Self::Ambiguous(_) | Self::Lazy { .. } => true,
             Self::Hooks => target.dialect.objcopy.is_some(),
             Self::Main => symbols.any(|symbol| symbol.name == "main" && symbol.is_shared()),
             Self::NvrtcBuiltins(names) => !names.is_empty(),
@@ -48,6 +50,7 @@ impl SupportObject<'_> {
             }
             Self::Hooks => ("hooks", include_str!("support/hooks.cpp").to_owned()),
             Self::Ambiguous(text) => ("ambiguous", text.to_owned()),
+            Self::Lazy { name, text } => (&*format!("lazy_{name}"), text.to_owned()),
             Self::Guards(text) => ("guards", text.to_owned()),
         };
         let folder = target.scratch.join(name);

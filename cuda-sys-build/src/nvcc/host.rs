@@ -18,7 +18,7 @@ pub struct Host {
     pub has_extensions: bool,
     pub environment: Vec<(OsString, OsString)>,
     pub is_msvc: bool,
-    /// With no settings but the language. It remembers what cc has found out by running the compiler.
+    /// With no settings but the language, and silent to cargo. It remembers what cc has found out by running the compiler.
     pub cc: cc::Build,
 }
 
@@ -26,7 +26,7 @@ impl Host {
     /// `named` is the compiler that the user gave nvcc, if any.
     pub fn new(named: Option<&Path>) -> Result<Self> {
         const END: &str = "CUDA_SYS_END_OF_FLAGS";
-        let plain = cc::Build::new().cpp(true).clone();
+        let plain = cc::Build::new().cpp(true).cargo_metadata(false).clone();
         let mut cc = plain.clone();
         cc.warnings(false).define(END, None);
         // Given a folder, nvcc runs the gcc in it.

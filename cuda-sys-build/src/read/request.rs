@@ -126,6 +126,10 @@ fn as_cpp(text: &str) -> Option<String> {
         let word = part.trim_end_matches(|c| !is_word(c));
         cpp_number_type(word).unwrap_or(word).to_owned() + &part[word.len()..]
     };
+    // rustc may name one of CUDA's types by its path in cuda-sys.
+    let text = ["cuda_sys::", "small_floats::", "bindings::"]
+        .iter()
+        .fold(text.to_owned(), |text, module| text.replace(module, ""));
     let parts = text.trim().trim_start_matches("::").split_inclusive(|c| !is_word(c));
     let cpp = parts.map(translate).collect::<String>().replace("::<", "<");
 

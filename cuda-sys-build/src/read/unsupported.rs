@@ -7,6 +7,7 @@ use super::reader::Reader;
 use super::types::spellings;
 use super::types::tags;
 use crate::model::{Decl, Entity, Id, Reason, Role};
+use crate::read::callables::functions::is_device_only;
 
 /// Why Rust has no name for a member or another such declaration. `None` if there is nothing to
 /// say: it is no declaration of its own, or Rust has it in another form.
@@ -17,6 +18,11 @@ fn reason(cursor: Cursor) -> Option<Reason> {
     };
     let cause = match kind {
         _ if cursor.availability() == CXAvailability_NotAvailable => return None,
+        CXCursor_CXXMethod | CXCursor_Constructor
+            if is_device_only(cursor) && !cursor.is_default_constructor() =>
+        {
+            return Some(device_only(cursor));
+        }
         CXCursor_FunctionDecl | CXCursor_CXXMethod if spellings::is_operator(&cursor.name()) => {
             "it is an operator"
         }

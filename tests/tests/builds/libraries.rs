@@ -27,7 +27,7 @@ fn the_driver_api_links_without_a_driver_and_no_stub_is_loaded() {
 
     let outcome = user.prints("cuMemAlloc(&mut 0, 1)").cargo("run");
     assert!(
-        user.inspect("nm", "-D").contains("U cuMemAlloc_v2")
+        user.inspect("nm", "-a").contains(" cuMemAlloc_v2\n")
             && user.inspect("readelf", "-d").contains("[libcuda.so.1]")
     );
     let has_no_driver = outcome.stderr.contains("libcuda.so.1: cannot open");

@@ -138,9 +138,8 @@ impl<'u> Reader<'u> {
 
 /// Why the template of this name is no generic function.
 fn unspellable(name: &str) -> Reason {
-    let flat = name.replace("::", "_");
     let help = format!(
-        "each instance has a plain name: `{name}<float, Mode::Fast>` is `{flat}_float_Fast`; add one with `.instance(\"{name}<…>\")` in build.rs"
+        "an instance has a plain name, which is the template's and its arguments with `_` between them; add one with `.instance(\"{name}<…>\")` in build.rs"
     );
     Reason::new("Rust's generics cannot spell its arguments", help)
 }

@@ -19,6 +19,8 @@ pub struct Context<'a> {
     taken: HashSet<&'a str>,
     /// Each class's methods, in their order.
     methods: HashMap<Id, Vec<&'a Decl>>,
+    /// Each template's instances that Rust gets.
+    instances: HashMap<Id, Vec<&'a Decl>>,
     imports: RefCell<BTreeSet<String>>,
     uses_objects: Cell<bool>,
 }
@@ -28,15 +30,19 @@ impl<'a> Context<'a> {
         let names = &library.names;
         let items = names.own.values();
         let mut methods: HashMap<Id, Vec<&Decl>> = HashMap::new();
-        for decl in &library.decls {
-            if let Kind::Method(method) = &decl.kind
-                && names.own.contains_key(&decl.id)
-            {
-                methods.entry(method.class.id).or_default().push(decl);
+        let mut instances: HashMap<Id, Vec<&Decl>> = HashMap::new();
+        for decl in library.decls.iter().filter(|decl| names.own.contains_key(&decl.id)) {
+            match &decl.kind {
+                Kind::Method(method) => methods.entry(method.class.id).or_default().push(decl),
+                Kind::Instance(instance) | Kind::HostInstance(instance) if decl.is_kept() => {
+                    instances.entry(instance.template).or_default().push(decl);
+                }
+                _ => {}
             }
         }
         Self {
             methods,
+            instances,
             uses_objects: Cell::new(false),
             library,
             linking,
@@ -58,6 +64,10 @@ impl<'a> Context<'a> {
 
     pub fn methods(&self, class: Id) -> &[&'a Decl] {
         self.methods.get(&class).map_or(&[], Vec::as_slice)
+    }
+
+    pub fn instances(&self, template: Id) -> &[&'a Decl] {
+        self.instances.get(&template).map_or(&[], Vec::as_slice)
     }
 
     /// Whether the declaration is written by itself. Most of a record's parts go with the record.

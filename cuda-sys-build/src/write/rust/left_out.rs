@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use super::context::Context;
 use super::page::Page;
 use super::sections::Sections;
-use super::{docs, ports};
+use super::{docs, ports, templates};
 use crate::model::{Decl, Entity, Kind, Library, Namespace, Reason};
 
 const NO_BODY: &str = "{ ::core::unreachable!() }";
@@ -39,6 +39,9 @@ pub fn list(library: &Library, page: &mut Page) {
 /// Writes an item under the name of a declaration that is left out. It compiles while it is unused.
 /// Any use fails its bound, and rustc then prints the reason.
 pub fn placeholder(cx: &Context, decl: &Decl, reason: &Reason, out: &mut Sections) {
+    let instances = templates::plain_instances(cx, decl);
+    let help = instances.map_or(reason.help.clone(), |names| format!("{names}; {}", reason.help));
+    let reason = &Reason::new(&reason.cause, help);
     let bound = failing_bound(decl, reason, out);
     let page = out.appendix();
     if let Kind::Constructor(constructor) = &decl.kind {
@@ -65,19 +68,31 @@ pub fn placeholder(cx: &Context, decl: &Decl, reason: &Reason, out: &mut Section
         _ if is_type => {
             page.breakable(&format!("pub struct {name}"), &format!("{bound} {{ _left_out: () }}"))
         }
-        _ => page.breakable(&format!("pub fn {name}()"), &format!("{bound} {{}}")),
+        _ => function(name, None, decl, &bound, page),
     }
+}
+
+/// It takes as many arguments as C++'s, of any types, and its result fits anywhere. So rustc has
+/// nothing to say about a call but the reason.
+fn function(name: &str, receiver: Option<&str>, decl: &Decl, bound: &str, page: &mut Page) {
+    let types = decl.overload.iter().flat_map(|overload| &overload.0);
+    let any = types.filter(|ty| *ty != "...").map(|_| "_: impl Sized");
+    page.list(
+        &format!("pub fn {name}("),
+        &Vec::from_iter(receiver.into_iter().chain(any)),
+        ") -> !",
+    );
+    page.line(&format!("{bound} {NO_BODY}"));
 }
 
 /// The same for a method of `class`.
 pub fn method(cx: &Context, decl: &Decl, class: &str, takes_object: bool, out: &mut Sections) {
     let Some(reason) = &decl.left_out else { return };
-    let (bound, receiver) =
-        (failing_bound(decl, reason, out), if takes_object { "&self" } else { "" });
+    let bound = failing_bound(decl, reason, out);
     let page = out.appendix();
     page.open(&format!("impl {class}"));
     explain(decl, reason, page);
-    page.breakable(&format!("pub fn {}({receiver})", cx.name(decl.id)), &format!("{bound} {{}}"));
+    function(cx.name(decl.id), takes_object.then_some("&self"), decl, &bound, page);
     page.close();
 }
 

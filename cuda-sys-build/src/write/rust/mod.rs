@@ -60,8 +60,15 @@ const LINTS: [&str; 19] = [
 /// What the declarations are linked with.
 pub struct Linking<'a> {
     pub libraries: &'a [LinkAttribute],
+    pub probes: &'a [Probe],
     /// The name under which the archive has a symbol of a unit.
     pub symbol: &'a dyn Fn(UnitId, &str) -> String,
+}
+
+/// The function that says whether an optional library can be opened.
+pub struct Probe {
+    pub library: &'static str,
+    pub symbol: String,
 }
 
 /// `name` is the one that was given to `Build::compile`.
@@ -73,6 +80,7 @@ pub fn file(name: &str, library: &Library, linking: &Linking) -> String {
         sections.require(Support::Objects);
     }
     links(linking.libraries, &mut sections);
+    linking.probes.iter().for_each(|it| probe(it, sections.glue()));
 
     let mut page = Page::new(0);
     page.paragraph(
@@ -167,6 +175,17 @@ fn links(libraries: &[LinkAttribute], out: &mut Sections) {
             out.require(Support::Start);
         }
     }
+}
+
+fn probe(Probe { library, symbol }: &Probe, page: &mut Page) {
+    page.gap();
+    page.open("unsafe extern \"C\"");
+    page.line(&format!(
+        "/// Opens `{library}` unless that has been tried, and says whether it could be opened."
+    ));
+    page.line(&format!("#[link_name = {symbol:?}]"));
+    page.line(&format!("pub safe fn has_{library}() -> bool;"));
+    page.close();
 }
 
 fn anchor(symbol: &str, page: &mut Page) {

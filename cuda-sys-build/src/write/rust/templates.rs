@@ -120,12 +120,9 @@ impl<'a> Template<'a> {
             "///",
             &format!("Implemented by `()` for each instance of `{cpp}` that nvcc compiled."),
         );
-        let notes = [
-            format!("a generic function needs the bound `where (): {name}{}`", self.holes()),
-            format!(
-                "an instance that shares its Rust types with another has a plain name, such as `{name}_long_long`"
-            ),
-        ];
+        let mut notes =
+            vec![format!("a generic function needs the bound `where (): {name}{}`", self.holes())];
+        notes.extend(plain_instances(self.cx, self.decl));
         self.diagnostic(noun, &notes, page);
         page.list(&format!("pub trait {name}<"), &self.declared(), "> {");
         page.indent();
@@ -166,4 +163,16 @@ impl<'a> Template<'a> {
         page.breakable("const ADDRESS: *const () =", &format!("{instance} as *const ();"));
         page.close();
     }
+}
+
+/// A sentence that lists the instances of a template which Rust reaches only by their plain names.
+pub fn plain_instances(cx: &Context, template: &Decl) -> Option<String> {
+    let generic = cx.library.implementations.get(&template.id).map_or(&[][..], |all| all);
+    let mut names = Vec::new();
+    for decl in cx.instances(template.id) {
+        if generic.iter().all(|implementation| implementation.instance != decl.id) {
+            names.push(format!("`{}`", cx.name(decl.id)));
+        }
+    }
+    (!names.is_empty()).then(|| format!("these instances go by plain names: {}", names.join(", ")))
 }

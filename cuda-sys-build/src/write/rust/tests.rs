@@ -5,7 +5,7 @@ use crate::resolve::Style;
 use crate::resolve::tests::resolved;
 
 fn file(style: Style, decls: Vec<Decl>) -> String {
-    let linking = Linking { libraries: &[], symbol: &|_, symbol| symbol.to_owned() };
+    let linking = Linking { libraries: &[], probes: &[], symbol: &|_, symbol| symbol.to_owned() };
     super::file("k", &resolved(style, [decls]), &linking)
 }
 

@@ -68,26 +68,34 @@ impl Code {
     /// For a return address, the exported function that the instruction before it called.
     ///
     /// Only x86-64's two usual ways to call into another file are known. One calls through the
-    /// global offset table, and the other calls a stub that jumps through that table.
+    /// global offset table, and the other directly. Either may reach a stub that jumps through a table.
     pub fn callee(&self) -> Option<Self> {
         let before: [u8; 6] =
             bytes_at(self.address - 6).filter(|_| cfg!(target_arch = "x86_64"))?;
-        let entry = match before {
+        let target = match before {
             // `call *distance(%rip)`
-            [0xff, 0x15, distance @ ..] => target_of(self.address, distance),
-            // `call distance`
-            [_, 0xe8, distance @ ..] => {
-                // The stub's `jmp *distance(%rip)` may follow `endbr64` and `bnd`.
-                let stub = target_of(self.address, distance);
-                [stub, stub + 4, stub + 5].into_iter().find_map(|at| match bytes_at::<6>(at)? {
-                    [0xff, 0x25, distance @ ..] => Some(target_of(at + 6, distance)),
-                    _ => None,
-                })?
+            [0xff, 0x15, distance @ ..] => {
+                Reader::CAREFUL.word(target_of(self.address, distance))?
             }
+            // `call distance`
+            [_, 0xe8, distance @ ..] => target_of(self.address, distance),
             _ => return None,
         };
-        Self::at(Reader::CAREFUL.word(entry)?).filter(|code| code.function.is_some())
+        let code = Self::at(target)?;
+        let code =
+            if code.owner == Owner::Library { code } else { Self::at(behind_stub(target)?)? };
+        code.function.is_some().then_some(code)
     }
+}
+
+/// Where a stub jumps to. Its `jmp *distance(%rip)` may follow `endbr64` and `bnd`.
+fn behind_stub(stub: usize) -> Option<usize> {
+    for at in [stub, stub + 4, stub + 5] {
+        if let [0xff, 0x25, distance @ ..] = bytes_at::<6>(at)? {
+            return Reader::CAREFUL.word(target_of(at + 6, distance));
+        }
+    }
+    None
 }
 
 fn owner(file: &str) -> Owner {

@@ -1,0 +1,63 @@
+//! A failure says what is wrong, what to do about it, and nothing else.
+
+use crate::scratch::Crate;
+
+/// What cargo prints for a build that fails.
+fn failure(user: &Crate) -> String {
+    let outcome = user.cargo("build");
+    assert!(!outcome.success, "{}", outcome.stderr);
+    outcome.stderr
+}
+
+#[test]
+fn a_failed_build_prints_only_its_error() {
+    let mut user = Crate::with_source("only-the-error", "int broken( {");
+    let text = failure(&user);
+    assert!(
+        text.contains("help: ") && !text.contains("rerun-if") && !text.contains(" = None"),
+        "{text}"
+    );
+
+    let bytes = "\u{feff}int one() { return 1; }".encode_utf16().flat_map(u16::to_le_bytes);
+    std::fs::write(user.dir.join("wide.cu"), Vec::from_iter(bytes)).unwrap();
+    user.calls(".source(\"wide.cu\")").refuses(&["wide.cu", "UTF-16", "UTF-8"]);
+}
+
+const TEMPLATES: &str = "#include <cuda_bf16.h>
+    template <class T> __global__ void fill(T *out) { *out = T(); }
+    template <class... T> int count(T...) { return sizeof...(T); }
+    struct Cell { int value; __device__ int peek() const { return value; } };
+    __device__ float halve(float x, bool exactly) { return x / 2; }";
+
+#[test]
+fn the_line_to_add_for_an_instance_works() {
+    let mut user = Crate::with_source("instance-lines", TEMPLATES);
+    user.prints("{ let _ = fill::<cuda_sys::__nv_bfloat16>(); 1 }");
+    let text = failure(&user);
+    let line = text.split_once("add `").and_then(|(_, rest)| rest.split_once('`')).expect(&text).0;
+    assert_eq!(user.source(line).run().trim(), "1");
+}
+
+#[test]
+fn what_is_left_out_gives_its_reason_and_no_false_advice() {
+    let mut user = Crate::with_source("only-the-reason", TEMPLATES);
+    let text = failure(user.prints("count(1, 2)"));
+    assert!(text.contains(".instance(\"count<") && !text.contains("Mode::Fast"), "{text}");
+    let text = failure(user.source(".instance(\"count<int, float>\")"));
+    assert!(text.contains("`count_int_float`"), "{text}");
+
+    for call in ["{ let half: f32 = halve(1.0, true); half }", "Cell { value: 1 }.peek()"] {
+        let text = failure(user.prints(call));
+        assert!(
+            text.contains("runs only on the device") && text.contains("1 previous error"),
+            "{text}"
+        );
+    }
+}
+
+#[test]
+fn a_prototype_without_a_body_names_the_line_to_add() {
+    let source = "int leaf(int); int unused(int); int twice(int x) { return 2 * leaf(x); }";
+    let text = failure(Crate::with_source("no-body", source).prints("twice(1)"));
+    assert!(text.contains("add `.ported(\"leaf\")`") && !text.contains("`unused`"), "{text}");
+}
