@@ -4,7 +4,7 @@ use std::process::Command;
 fn main() {
     cuda_sys_build::Build::new().source("cuda/kernels.cu").source("cuda/work.cu").compile("work");
 
-    cuda_sys_build::Build::new().library("cuda").compile("driver");
+    cuda_sys_build::Build::new().optional_library("cuda").compile("driver");
 
     // cudarc's own launch path loads the kernels as PTX.
     let var = |name: &str| env::var(name).expect(name);

@@ -4,6 +4,7 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 
 use clap::{Args, Parser};
+use cuda_sys::CUDART_VERSION;
 use cuda_sys_trace::{Leniency, Recording};
 
 use crate::{hints, run, show};
@@ -13,25 +14,42 @@ use crate::{hints, run, show};
 /// Exits with 1 when `run`, `compare` or `diff` finds a difference, and with 2 when it cannot tell
 /// or on any other failure.
 #[derive(Parser)]
-#[command(name = "audit")]
+#[command(name = "audit", version = version())]
 pub enum Command {
-    /// Print every claim, one to a line.
-    List,
+    /// Print claims, one to a line.
+    #[command(after_help = "Example:\n  audit list cudaFree")]
+    List {
+        /// Only the claims that `show` finds for this, or that have it in their name.
+        #[arg(allow_negative_numbers = true)]
+        filter: Vec<String>,
+        #[command(flatten)]
+        format: Format,
+    },
     /// Print the claims that answer a question, the best first. Needs no GPU.
+    #[command(
+        after_help = "Examples:\n  audit show is cudaMemcpy synchronous\n  audit show surprises"
+    )]
     Show {
-        /// Plain words, a function, an error as a program printed it, a topic, or a claim's name.
+        /// Plain words, a function, an error as a program printed it, a topic, a claim's name,
+        /// `contradictions` or `surprises`.
         #[arg(required = true, allow_negative_numbers = true)]
         question: Vec<String>,
         #[command(flatten)]
         detail: show::Detail,
+        #[command(flatten)]
+        format: Format,
     },
-    /// Run the probes on GPU 0, each in its own process.
+    /// Run the probes on a GPU, each in its own process.
+    #[command(after_help = "Example:\n  audit run --json mine.json")]
     Run {
         /// Only the claims that `show` finds for this, or that have it in their name.
         filter: Option<String>,
         /// Save a record of the run.
         #[arg(long, value_name = "FILE")]
         json: Option<PathBuf>,
+        /// Use GPU number N, counted from 0. The default is the first.
+        #[arg(long, value_name = "N")]
+        device: Option<usize>,
         /// How many probes run at once. A GPU in exclusive mode needs 1.
         #[arg(long, default_value = "4", value_parser = run::count, allow_negative_numbers = true)]
         jobs: usize,
@@ -41,8 +59,11 @@ pub enum Command {
         repeat: usize,
     },
     /// Run a program and its port, and print where their CUDA calls, their data or their output differ.
+    #[command(after_help = "Example:\n  audit compare original target/debug/port -- --size 100")]
     Compare {
+        /// The program that is known to be right. Build it with `nvcc -g`.
         original: PathBuf,
+        /// The program that is to do the same.
         port: PathBuf,
         /// The arguments for both.
         #[arg(last = true)]
@@ -54,8 +75,11 @@ pub enum Command {
         leniency: Allowances,
         #[command(flatten)]
         budget: Budget,
+        #[command(flatten)]
+        format: Format,
     },
     /// Run a program, and save its CUDA calls and their data. Exits as the program does.
+    #[command(after_help = "Example:\n  audit trace -o c.trace -- ./original --size 100")]
     Trace {
         /// Where to save the trace. The bytes of its data go beside it, in FILE.data.
         #[arg(short, long, value_name = "FILE")]
@@ -67,18 +91,43 @@ pub enum Command {
         command: Vec<OsString>,
     },
     /// Print the first difference between two traces, or what changed between two records.
+    #[command(
+        after_help = "Examples:\n  audit diff c.trace rust.trace\n  audit diff 13.0 mine.json"
+    )]
     Diff {
+        /// The original's trace, a record, or the CUDA version of a record that is built in.
         a: PathBuf,
+        /// The port's trace, or another record.
         b: PathBuf,
         /// Further traces of A's program, which show how far it differs from itself.
         #[arg(value_name = "MORE_OF_A")]
         more: Vec<PathBuf>,
         #[command(flatten)]
         leniency: Allowances,
+        #[command(flatten)]
+        format: Format,
+    },
+    /// Print the script with which a shell completes audit's commands.
+    #[command(after_help = "Example:\n  source <(audit completions bash)")]
+    Completions {
+        /// The shell that is to read it.
+        shell: clap_complete::Shell,
     },
     /// Run one probe in this process.
     #[command(hide = true)]
     Probe { name: String },
+}
+
+fn version() -> String {
+    let (major, minor) = (CUDART_VERSION / 1000, CUDART_VERSION % 1000 / 10);
+    format!("{} (CUDA {major}.{minor})", env!("CARGO_PKG_VERSION"))
+}
+
+#[derive(Args, Clone, Copy)]
+pub struct Format {
+    /// Print JSON, for scripts.
+    #[arg(long)]
+    pub json: bool,
 }
 
 #[derive(Args)]
@@ -144,4 +193,14 @@ fn sizes_are_read_as_people_type_them() {
         assert_eq!(size(typed), Ok(bytes));
     }
     assert!(["", "G", "-1", "3 apples"].iter().all(|typed| size(typed).is_err()));
+}
+
+#[test]
+fn each_argument_has_help_and_each_command_an_example() {
+    let audit = <Command as clap::CommandFactory>::command();
+    for command in audit.get_subcommands().filter(|command| !command.is_hide_set()) {
+        let example = command.get_after_help().unwrap().to_string();
+        assert!(example.contains(&format!("audit {}", command.get_name())), "{example}");
+        assert!(command.get_arguments().all(|it| it.get_help().is_some()), "{example}");
+    }
 }

@@ -6,13 +6,14 @@ mod hints;
 mod run;
 mod show;
 mod stored;
+mod terminal;
 
 use std::process::ExitCode;
 
-use arguments::Command;
-use clap::Parser;
+use arguments::{Command, Format};
+use clap::{CommandFactory, Parser};
 use cuda_sys_claims::{probe, search};
-use cuda_sys_trace as trace;
+use cuda_sys_trace::{self as trace, Report, Verdict};
 
 /// A cause, and on a second line a remedy.
 type Result<T> = std::result::Result<T, String>;
@@ -24,41 +25,65 @@ fn main() -> ExitCode {
     unsafe {
         libc::signal(libc::SIGPIPE, libc::SIG_DFL);
     }
-    let agrees = match Command::parse() {
-        Command::List => {
-            show::list();
-            Ok(true)
+    execute(Command::parse()).unwrap_or_else(|error| {
+        terminal::print_error(&error);
+        ExitCode::from(2)
+    })
+}
+
+fn execute(command: Command) -> Result<ExitCode> {
+    match command {
+        Command::List { filter, format } => show::list(&filter.join(" "), format)?,
+        Command::Show { question, detail, format } => {
+            show::show(&question.join(" "), detail, format)?
         }
-        Command::Show { question, detail } => {
-            show::show(&question.join(" "), detail).map(|()| true)
+        Command::Run { filter, json, device, jobs, repeat } => {
+            if let Some(device) = device {
+                // SAFETY: no other thread exists yet.
+                unsafe { run::choose_device(device) }?;
+            }
+            let agrees = run::run(filter.as_deref(), json.as_deref(), run::Plan { jobs, repeat })?;
+            return Ok(if agrees { ExitCode::SUCCESS } else { ExitCode::FAILURE });
         }
-        Command::Run { filter, json, jobs, repeat } => {
-            run::run(filter.as_deref(), json.as_deref(), run::Plan { jobs, repeat })
-        }
-        Command::Compare { original, port, args, no_rerun, leniency, budget } => {
+        Command::Compare { original, port, args, no_rerun, leniency, budget, format } => {
             let (original, port, arguments) = (&*original, &*port, &*args);
-            let programs = trace::Programs { original, port, arguments, may_rerun: !no_rerun };
-            trace::compare(&programs, &budget.into(), &leniency.into())
+            let echo = if format.json { trace::Echo::ToStandardError } else { trace::Echo::On };
+            let programs =
+                trace::Programs { original, port, arguments, may_rerun: !no_rerun, echo };
+            return conclude(trace::compare(&programs, &budget.into(), &leniency.into())?, format);
         }
         Command::Trace { output, budget, command } => {
-            match trace::trace(&output, &command, &budget.into()) {
-                Ok(code) => return code,
-                Err(error) => Err(error),
-            }
+            return trace::trace(&output, &command, &budget.into());
         }
-        Command::Diff { a, b, more, leniency } => {
-            stored::diff(&[vec![a, b], more].concat(), &leniency.into())
+        Command::Diff { a, b, more, leniency, format } => {
+            return conclude(stored::diff(&[vec![a, b], more].concat(), &leniency.into())?, format);
         }
-        Command::Probe { name } => {
-            search::select(&name).map(|found| probe::enter(found[0].1.probe))
+        Command::Completions { shell } => {
+            clap_complete::generate(
+                shell,
+                &mut Command::command(),
+                "audit",
+                &mut std::io::stdout(),
+            );
         }
-    };
-    match agrees {
-        Ok(true) => ExitCode::SUCCESS,
-        Ok(false) => ExitCode::FAILURE,
-        Err(error) => {
-            eprintln!("error: {error}");
-            ExitCode::from(2)
-        }
+        Command::Probe { name } => probe::enter(search::select(&name)?[0].1.probe),
     }
+    Ok(ExitCode::SUCCESS)
+}
+
+fn conclude(Report { verdict, text, mut facts }: Report, format: Format) -> Result<ExitCode> {
+    let (word, outcome) = match verdict {
+        Verdict::Same => ("same", Ok(ExitCode::SUCCESS)),
+        Verdict::Different => ("different", Ok(ExitCode::FAILURE)),
+        Verdict::Unknown(why) => ("unknown", Err(why)),
+    };
+    if format.json {
+        facts["verdict"] = word.into();
+        facts["reason"] = outcome.clone().err().into();
+        facts["report"] = text.into();
+        terminal::print_json(&facts);
+    } else {
+        terminal::print(&text);
+    }
+    outcome
 }

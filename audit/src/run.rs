@@ -17,7 +17,7 @@ use cuda_sys_claims::supervise::supervise;
 use cuda_sys_claims::topics::{Claim, Entry};
 use cuda_sys_claims::{lists, search, topics};
 
-use crate::{Result, show};
+use crate::{Result, show, terminal};
 
 const TIME_LIMIT: Duration = Duration::from_secs(30);
 
@@ -33,6 +33,26 @@ pub struct Plan {
 pub fn count(typed: &str) -> Result<usize> {
     let number = typed.trim().parse().ok().filter(|number| *number > 0);
     number.ok_or_else(|| "give a whole number, 1 or more".to_owned())
+}
+
+/// Makes this GPU the only one that this process and the probes see.
+///
+/// # Safety
+///
+/// The process must have one thread.
+pub unsafe fn choose_device(number: usize) -> Result<()> {
+    const VISIBLE: &str = "CUDA_VISIBLE_DEVICES";
+    let name = match env::var(VISIBLE) {
+        Err(_) => Some(number.to_string()),
+        Ok(list) => list.split(',').nth(number).map(str::to_owned),
+    };
+    let Some(name) = name else {
+        return Err(format!(
+            "{VISIBLE} lists no GPU {number}\nhelp: count from 0 among those that it lists"
+        ));
+    };
+    unsafe { env::set_var(VISIBLE, name) };
+    Ok(())
 }
 
 /// Whether every probe that could run held, each time.
@@ -70,7 +90,7 @@ pub fn run(filter: Option<&str>, json: Option<&Path>, plan: Plan) -> Result<bool
 fn select_openly(filter: &str) -> Result<Vec<Entry>> {
     let answer = search::filter(filter)?;
     if let Answer::Ranked(question, ranking) = &answer {
-        show::explain_match(question, ranking);
+        terminal::print(&show::explain_match(question, ranking));
     }
     Ok(answer.into_selection())
 }
@@ -136,7 +156,7 @@ fn describe_machine() -> Result<Record> {
             format!("{status:?}")
         };
         return Err(format!(
-            "no usable GPU: {cause}\nhelp: check `nvidia-smi` and CUDA_VISIBLE_DEVICES; `audit show` prints records without a GPU"
+            "no usable GPU: {cause}\nhelp: check `nvidia-smi`, --device and CUDA_VISIBLE_DEVICES; `audit show` prints records without a GPU"
         ));
     }
     let version = |number: i32| format!("{}.{}", number / 1000, number % 1000 / 10);

@@ -40,7 +40,10 @@ fn a_function_has_its_signature_then_its_rule_then_the_exceptions() {
     assert!(text.starts_with("cudaError_t cudaMalloc(void **"), "{text}");
     let (rule, exceptions) = text.split_once("Exceptions").unwrap();
     assert_eq!(claims(rule)[0], "memory/allocations_are_aligned");
-    assert!(exceptions.contains("/zero_bytes_give_null") && !text.contains("destroyed"), "{text}");
+    assert!(
+        exceptions.contains("/a_small_overrun_goes_unnoticed") && !text.contains("destroyed"),
+        "{text}"
+    );
     assert_prints(show(&["cudaMemcpyAsync"]), 0, &["cudaStream_t stream = 0);\n"]);
 }
 
@@ -85,4 +88,31 @@ fn a_pasted_error_finds_the_claim_about_its_call() {
     let (_, text) = show(&[pasted]);
     assert!(text.starts_with("cudaErrorInvalidValue is error 1."), "{text}");
     assert_eq!(claims(&text)[0], "memory/a_second_free_is_an_error");
+}
+
+#[test]
+fn an_answer_keeps_its_dangerous_exceptions_and_says_that_there_is_more() {
+    for question in ["is cudaMemcpy synchronous", "cudaMemcpy"] {
+        let words = [
+            "/memcpy_from_pageable_can_return_early",
+            "/memcpy_within_the_device_returns",
+            "Add --all for ",
+        ];
+        assert_prints(show(&[question]), 0, &words);
+    }
+    assert_prints(show(&["contradictions"]), 0, &["Basis: Contradicts"]);
+    assert_prints(show(&["updates_need_the_graph_alive"]), 0, &["\n      ok!(cudaGraphDestroy("]);
+}
+
+#[test]
+#[cfg_attr(
+    not(has_tracer),
+    ignore = "the claims about contexts need CUDA 12.8, as the tracer does"
+)]
+fn a_slow_first_call_is_explained_by_the_context() {
+    assert_prints(
+        show(&["Why is the first cudaMalloc slow"]),
+        0,
+        &["contexts/a_first_allocation_creates_the_context"],
+    );
 }

@@ -10,11 +10,8 @@ use cuda_sys::*;
 use cudarc::driver::{CudaContext, CudaFunction, CudaStream, LaunchConfig, PushKernelArg};
 
 use crate::cuda::*;
+use crate::driver;
 use crate::{allocations, ours::work as ours, table, theirs::work as theirs};
-
-mod driver {
-    include!(concat!(env!("OUT_DIR"), "/driver.rs"));
-}
 
 const ROUNDS: usize = 201;
 const BYTES: usize = ELEMENTS as usize * size_of::<c_int>();

@@ -11,10 +11,15 @@ macro_rules! check {
 
 mod allocations;
 mod calls;
+mod optional;
 mod processes;
 mod table;
 mod traced;
 mod tracing;
+
+mod driver {
+    include!(concat!(env!("OUT_DIR"), "/driver.rs"));
+}
 
 mod cuda {
     include!(concat!(env!("OUT_DIR"), "/work.rs"));
@@ -47,7 +52,10 @@ fn main() -> std::process::ExitCode {
         [] => {
             table::header();
             // Processes come first: a child's peak memory starts at its parent's.
-            processes::run().and_then(|()| tracing::run()).and_then(|()| calls::run())
+            processes::run()
+                .and_then(|()| tracing::run())
+                .and_then(|()| optional::run())
+                .and_then(|()| calls::run())
         }
         _ => Err("the benchmark takes no argument but `tracing`, for that part alone".to_owned()),
     };

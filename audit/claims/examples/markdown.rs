@@ -87,7 +87,7 @@ fn page(out: &mut String) {
     let all = || topics::all().map(|(_, claim)| claim);
     section(out, parts[0], all().filter(|claim| claim.basis.contradicts()));
     differences(out, records);
-    section(out, parts[2], all().filter(|claim| claim.is_surprising));
+    section(out, parts[2], all().filter(|claim| claim.warning == topics::Warning::Surprise));
     errors(out);
     for (topic, claims) in TOPICS {
         section(out, &title(topic), claims.iter());

@@ -2,45 +2,78 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use serde::Serialize;
+
 use crate::record::{Record, Step, Trial};
 
-/// Whether the records agree.
-pub fn diff(a: &Record, b: &Record) -> bool {
-    println!("A: {a}\nB: {b}\n");
-    let (mut compared, mut changed, mut unpaired, mut rewritten) = (0, 0, 0, 0);
-    for name in a.probes.keys().chain(b.probes.keys()).collect::<BTreeSet<_>>() {
-        let (Some(old), Some(new)) = (a.probes.get(name), b.probes.get(name)) else {
-            println!("{name}: only in {}", if a.probes.contains_key(name) { "A" } else { "B" });
-            unpaired += 1;
-            continue;
-        };
-        compared += 1;
-        let is_rewritten = old.code.is_some() && new.code.is_some() && old.code != new.code;
-        if is_rewritten {
-            println!("{name}: the probe's code is not the same in A and B");
-            rewritten += 1;
+/// How two records differ.
+#[derive(Default, Serialize)]
+pub struct Differences {
+    #[serde(skip)]
+    pub text: String,
+    pub compared: usize,
+    /// By a probe's name, each check with what A and B observed.
+    pub changed: BTreeMap<String, Vec<[String; 3]>>,
+    pub in_one_record_only: Vec<String>,
+    /// The probes whose code is not the same.
+    pub rewritten: Vec<String>,
+}
+
+impl Differences {
+    pub fn of(a: &Record, b: &Record) -> Self {
+        let mut found = Self { text: format!("A: {a}\nB: {b}\n\n"), ..Self::default() };
+        for name in a.probes.keys().chain(b.probes.keys()).collect::<BTreeSet<_>>() {
+            match (a.probes.get(name), b.probes.get(name)) {
+                (Some(old), Some(new)) => found.probe(name, old, new),
+                (old, _) => {
+                    found.text +=
+                        &format!("{name}: only in {}\n", if old.is_some() { "A" } else { "B" });
+                    found.in_one_record_only.push(name.clone());
+                }
+            }
+        }
+        found.sum_up([a, b]);
+        found
+    }
+
+    pub fn are_none(&self) -> bool {
+        self.changed.is_empty() && self.in_one_record_only.is_empty()
+    }
+
+    fn probe(&mut self, name: &str, old: &Trial, new: &Trial) {
+        self.compared += 1;
+        if old.code.is_some() && new.code.is_some() && old.code != new.code {
+            self.text += &format!("{name}: the probe's code is not the same in A and B\n");
+            self.rewritten.push(name.to_owned());
         }
         let changes = changes(old, new);
         if !changes.is_empty() {
-            changed += 1;
-            println!("{name}: {}", new.claim);
-            for [check, before, after] in changes {
-                println!("  {check}: {before} → {after}");
+            self.text += &format!("{name}: {}\n", new.claim);
+            for [check, before, after] in &changes {
+                self.text += &format!("  {check}: {before} → {after}\n");
+            }
+            self.changed.insert(name.to_owned(), changes);
+        }
+    }
+
+    fn sum_up(&mut self, [a, b]: [&Record; 2]) {
+        let (changed, unpaired) = (self.changed.len(), self.in_one_record_only.len());
+        let (compared, rewritten) = (self.compared, self.rewritten.len());
+        self.text +=
+            &format!("{changed} of {compared} probes changed; {unpaired} are in one record only\n");
+        if rewritten > 0 {
+            self.text += &format!(
+                "The code of {rewritten} probes differs, so their results may not be comparable.\n"
+            );
+        }
+        for (label, record) in [("A", a), ("B", b)] {
+            if record.probes.values().any(|trial| trial.code.is_none()) {
+                self.text += &format!(
+                    "{label} is from an earlier audit, and cannot tell whether a probe's code has changed.\n"
+                );
             }
         }
     }
-    println!("{changed} of {compared} probes changed; {unpaired} are in one record only");
-    if rewritten > 0 {
-        println!("The code of {rewritten} probes differs, so their results may not be comparable.");
-    }
-    for (label, record) in [("A", a), ("B", b)] {
-        if record.probes.values().any(|trial| trial.code.is_none()) {
-            println!(
-                "{label} is from an earlier audit, and cannot tell whether a probe's code has changed."
-            );
-        }
-    }
-    changed + unpaired == 0
 }
 
 /// Each check whose observation differs, with the old and the new one. Expectations play no

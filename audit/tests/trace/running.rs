@@ -103,7 +103,9 @@ fn compare_keeps_the_traces_only_if_they_differ() {
     let compare = |words: &[&str]| outcome(scratch.audit(&["compare"]).args(words));
     assert_prints(compare(&["program", "./plain", "--", "typed"]), 0, &["No difference in "]);
     assert_prints(compare(&["program", "absent"]), 2, &["cannot run \"absent\"", "help:"]);
-    assert_prints(compare(&["true", "true"]), 2, &["holds no call"]);
+    assert_prints(compare(&["true", "true"]), 2, &["true made no CUDA call", "nvidia-smi"]);
+    let source = crate::beside_tests("data.c");
+    assert_prints(compare(&[source.to_str().unwrap(), "plain"]), 2, &["not an executable", "nvcc"]);
     assert_eq!(scratch.files(), [""; 0]);
 
     // A file that this process wrote could still be open in a child of another test.
@@ -117,7 +119,7 @@ fn compare_keeps_the_traces_only_if_they_differ() {
     );
     let (code, report) = compare(&["program", "port", "--", "data"]);
     let again = Vec::from_iter(
-        report.split_once("again: audit ").unwrap().1.lines().next().unwrap().split(' '),
+        report.split_once("again:\naudit ").unwrap().1.lines().next().unwrap().split(' '),
     );
     assert_eq!(code, 1);
     assert_prints(outcome(&mut scratch.audit(&again)), 1, &["1.000001 in B"]);
@@ -128,7 +130,7 @@ fn compare_gives_both_programs_the_same_input() {
     let scratch = Scratch::new();
     let compare = || scratch.audit(&["compare", "program", "plain", "--", "echo"]);
     let starts_twice =
-        |stdout: Vec<u8>| assert!(stdout.starts_with(b"one\none\n\nA: "), "{stdout:?}");
+        |stdout: Vec<u8>| assert!(stdout.starts_with(b"one\none\nA: "), "{stdout:?}");
     let file = scratch.0.path().join("input");
     fs::write(&file, "one\ntwo\n").unwrap();
     starts_twice(compare().stdin(fs::File::open(file).unwrap()).output().unwrap().stdout);
@@ -275,4 +277,19 @@ fn traces_are_for_their_user_alone() {
     let folder = scratch.0.path().join(&scratch.files()[0]);
     let mode = |name: &str| folder.join(name).metadata().unwrap().permissions().mode() & 0o777;
     assert_eq!([".", "port.trace", "port.trace.data"].map(mode), [0o700, 0o600, 0o600]);
+}
+
+#[test]
+fn json_leaves_the_programs_output_to_standard_error() {
+    let scratch = Scratch::new();
+    let output =
+        scratch.audit(&["compare", "--json", "program", "plain", "--", "typed"]).output().unwrap();
+    let report: serde_json::Value = serde_json::from_slice(&output.stdout).unwrap();
+    assert_eq!(report["verdict"], "same");
+    assert!(String::from_utf8_lossy(&output.stderr).contains("no line break"));
+}
+
+#[test]
+fn an_upload_of_memory_that_was_never_set_cannot_be_judged() {
+    assert_prints(compare_runs("2", "unset", &[]).1, 2, &["differs from itself", "set all memory"]);
 }

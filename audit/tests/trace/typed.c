@@ -33,15 +33,19 @@ static void step(struct Item *items, float rate) {
     OK(cudaLaunchKernel, 7000, step, {1, 1, 1}, {4, 1, 1}, arguments, 0, NULL);
 }
 
-void use_types(int is_wrong) {
+static void launch_plain(void *sums) {
     static struct Kernel kernel = {"plain", {8, 1}};
+    void *arguments[] = {&sums, "\5"};
+    inside = (struct Inside){&kernel, arguments};
+    OK(cudaLaunchKernel, 7000, plain, {1, 1, 1}, {4, 1, 1}, arguments, 0, NULL);
+}
+
+void use_types(int is_wrong) {
     void *items = allocate(24), *sums = allocate(16);
     inside.variable = "table";
     OK(cudaMemcpyToSymbol, 3020, fresh(), table, sizeof table, 0, cudaMemcpyHostToDevice);
     step(items, is_wrong ? 0.2f : 0.02f);
-    void *arguments[] = {&sums, "\5"};
-    inside = (struct Inside){&kernel, arguments};
-    OK(cudaLaunchKernel, 7000, plain, {1, 1, 1}, {4, 1, 1}, arguments, 0, NULL);
+    launch_plain(sums);
     OK(cudaMemcpy, 3020, (double[]){1, 2}, sums, 16, cudaMemcpyDeviceToHost);
     printf("sum \"3\"\t\xff\nno line break");
 }
@@ -50,4 +54,13 @@ void move_large_data(int is_wrong) {
     static char bytes[(3 << 20) + 1];
     bytes[2 << 20] = is_wrong;
     OK(cudaMemcpy, 3020, bytes, allocate(sizeof bytes), sizeof bytes, cudaMemcpyDeviceToHost);
+}
+
+// The original's memory happens to hold zeros, and the port's something else.
+void upload_unset_data(int is_wrong) {
+    void *sums = allocate(1 << 20);
+    char *unset = malloc(1 << 20);
+    if (is_wrong) unset[0] = 1;
+    OK(cudaMemcpy, 3020, sums, unset, 1 << 20, cudaMemcpyHostToDevice);
+    launch_plain(sums);
 }

@@ -8,34 +8,38 @@ use std::path::{Path, PathBuf};
 use tempfile::TempDir;
 
 use crate::Result;
-use crate::diff::Comparison;
-use crate::options::{Leniency, Programs, Recording};
+use crate::diff::{Comparison, Report, Verdict};
+use crate::options::{Echo, Leniency, Programs, Recording};
 use crate::read::Source;
-use crate::record::{Echo, Input, Tracer, signals};
+use crate::record::{Input, Run, Tracer, signals};
 
 /// The numbers of the original's further runs after which the traces are compared again.
 const RERUNS: [usize; 3] = [2, 4, MOST_RERUNS];
 const MOST_RERUNS: usize = 7;
 const INTERRUPTED: &str = "the comparison was interrupted\nhelp: run it again";
 
-/// Returns whether the programs are the same.
-pub fn compare(programs: &Programs, recording: &Recording, leniency: &Leniency) -> Result<bool> {
+pub fn compare(programs: &Programs, recording: &Recording, leniency: &Leniency) -> Result<Report> {
     let (original, port) = (locate(programs.original)?, locate(programs.port)?);
     signals::stand_guard()?;
     let (folder, input) = (new_folder()?, Input::for_several_runs());
-    let mut runs = Runs { programs, recording, folder, input, traces: Vec::new(), calls: 0 };
-    let verdict = runs.compare([&original, &port], leniency);
+    let mut runs = Runs { programs, recording, folder, input, traces: Vec::new() };
+    let report = runs.compare([&original, &port], leniency);
     if let Some(status) = signals::interruption() {
         drop(runs);
         signals::imitate(status);
         return Err(INTERRUPTED.to_owned());
     }
-    if verdict != Ok(true) && runs.calls != 0 && runs.traces.len() > 1 {
+    let mut report = report?;
+    if report.verdict != Verdict::Same {
         let paths = Vec::from_iter(runs.traces.iter().map(|trace| trace.display().to_string()));
-        println!("\nThe traces are kept. To compare them again: audit diff {}", paths.join(" "));
+        report.text += &format!(
+            "\nThe traces are kept. To compare them again:\naudit diff {}\n",
+            paths.join(" ")
+        );
+        report.facts["traces"] = paths.into();
         drop(runs.folder.keep());
     }
-    verdict
+    Ok(report)
 }
 
 /// The runs so far: the original's first, the port's, and the original's further ones.
@@ -45,14 +49,21 @@ struct Runs<'a> {
     folder: TempDir,
     input: Input,
     traces: Vec<PathBuf>,
-    calls: u64,
 }
 
 impl Runs<'_> {
-    fn compare(&mut self, [original, port]: [&Path; 2], leniency: &Leniency) -> Result<bool> {
+    fn compare(&mut self, [original, port]: [&Path; 2], leniency: &Leniency) -> Result<Report> {
         for (program, name) in [(original, "original"), (port, "port")] {
             eprintln!("Tracing {}", program.display());
-            self.trace(program, name, Echo::On)?;
+            let run = self.trace(program, name, self.programs.echo, false)?;
+            if run.calls == 0 {
+                return Err(format!(
+                    "{} made no CUDA call, and ended with {}\nhelp: read what it printed, and check \
+                     with `nvidia-smi` that this machine has a GPU and a driver",
+                    program.display(),
+                    run.status
+                ));
+            }
         }
         self.input.leave_terminal();
         let (mut comparison, mut reruns) = (self.comparison(leniency)?, 0);
@@ -66,21 +77,36 @@ impl Runs<'_> {
                     "Something differs. Running {} again to measure its noise ({reruns} of up to {MOST_RERUNS})",
                     original.display()
                 );
-                self.trace(original, &format!("original-{}", reruns + 1), Echo::Off)?;
+                let _progress = crate::progress::start("Running");
+                let marks_unset_memory = reruns == 2 && comparison.suspects_unset_memory();
+                self.trace(
+                    original,
+                    &format!("original-{}", reruns + 1),
+                    Echo::Off,
+                    marks_unset_memory,
+                )?;
             }
             comparison = self.comparison(leniency)?;
         }
-        println!();
+        eprintln!();
         comparison.conclude()
     }
 
-    fn trace(&mut self, program: &Path, name: &str, echo: Echo) -> Result<()> {
+    fn trace(
+        &mut self,
+        program: &Path,
+        name: &str,
+        echo: Echo,
+        marks_unset_memory: bool,
+    ) -> Result<Run> {
         let folder = Path::new(self.folder.path().file_name().unwrap_or_default());
         let trace = folder.join(format!("{name}.trace"));
         let command = [&[program.as_os_str().to_owned()], self.programs.arguments].concat();
-        self.calls += Tracer::new(&trace, self.recording)?.run(&command, &self.input, echo)?.calls;
+        let mut tracer = Tracer::new(&trace, self.recording)?;
+        tracer.marks_unset_memory = marks_unset_memory;
+        let run = tracer.run(&command, &self.input, echo)?;
         self.traces.push(trace);
-        signals::interruption().map_or(Ok(()), |_| Err(INTERRUPTED.to_owned()))
+        signals::interruption().map_or(Ok(run), |_| Err(INTERRUPTED.to_owned()))
     }
 
     fn comparison<'a>(&self, leniency: &'a Leniency) -> Result<Comparison<'a>> {
@@ -111,7 +137,13 @@ fn open(path: &Path) -> Result<Source> {
 fn locate(program: &Path) -> Result<PathBuf> {
     let variable = std::env::var_os("PATH").unwrap_or_default();
     let mut folders = std::env::split_paths(&variable).filter(|_| program.iter().count() == 1);
-    if program.is_file() {
+    if program.metadata().is_ok_and(|file| file.is_file() && file.permissions().mode() & 0o111 == 0)
+    {
+        Err(format!(
+            "cannot run {program:?}: it is not an executable\n\
+             help: if it is source code, build it first, as by `nvcc -g app.cu -o original`; if it is a program, use `chmod +x`"
+        ))
+    } else if program.is_file() {
         Ok(if program.iter().count() == 1 { Path::new(".").join(program) } else { program.into() })
     } else if folders.any(|folder| folder.join(program).is_file()) {
         Ok(program.to_owned())

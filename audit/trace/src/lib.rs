@@ -9,6 +9,7 @@ mod compare;
 mod diff;
 mod layout;
 mod options;
+mod progress;
 mod read;
 #[cfg(has_tracer)]
 mod record;
@@ -18,8 +19,8 @@ mod without_tracer;
 #[cfg(has_tracer)]
 pub use compare::compare;
 pub use cuda_sys_trace_format as format;
-pub use diff::diff;
-pub use options::{Explainer, Leniency, Programs, Recording};
+pub use diff::{Report, Verdict, diff};
+pub use options::{Echo, Explainer, Leniency, Programs, Recording};
 pub use read::Source;
 #[cfg(has_tracer)]
 pub use record::trace;

@@ -34,4 +34,13 @@ pub struct Programs<'a> {
     pub arguments: &'a [OsString],
     /// Whether the original may be run again, to measure its noise.
     pub may_rerun: bool,
+    pub echo: Echo,
+}
+
+/// Where the user sees what a program prints.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Echo {
+    On,
+    ToStandardError,
+    Off,
 }

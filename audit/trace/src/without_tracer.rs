@@ -13,6 +13,6 @@ pub fn trace(_: &Path, _: &[OsString], _: &Recording) -> Result<ExitCode> {
     Err(PROBLEM.to_owned())
 }
 
-pub fn compare(_: &Programs, _: &Recording, _: &Leniency) -> Result<bool> {
+pub fn compare(_: &Programs, _: &Recording, _: &Leniency) -> Result<crate::Report> {
     Err(PROBLEM.to_owned())
 }

@@ -2,7 +2,7 @@
 
 use super::facts::{matching, words};
 use crate::lists::PROTOTYPES;
-use crate::topics::{Claim, Entry};
+use crate::topics::{Claim, Entry, Warning};
 
 /// A function as the header of the toolkit that built this program has it.
 pub struct Prototype {
@@ -22,7 +22,7 @@ impl Prototype {
 pub struct Behaviour {
     /// What it does in ordinary use, if a claim says so.
     pub rule: Vec<Entry>,
-    /// Those that are mainly about this function come first, and among them the unexpected.
+    /// Its dangers come first, and then the others that are mainly about this function.
     pub others: Vec<Entry>,
 }
 
@@ -36,8 +36,8 @@ impl Behaviour {
         }));
         let home = rule.first().map(|(topic, _)| *topic);
         others.sort_by_key(|&(topic, claim)| {
-            let is_unexpected = claim.is_surprising || claim.basis.contradicts();
-            (!is_mainly_about(claim, function), Some(topic) != home, !is_unexpected)
+            let is_aside = !is_mainly_about(claim, function);
+            (!is_danger_of(claim, function), is_aside, Some(topic) != home, !is_unexpected(claim))
         });
         Self { rule, others }
     }
@@ -50,6 +50,15 @@ impl Behaviour {
 /// Whether the function is the claim's subject, and not only one of the calls that show it.
 pub fn is_mainly_about(claim: &Claim, function: &str) -> bool {
     claim.functions[0] == function || words(claim.sentence).any(|word| word == function)
+}
+
+fn is_unexpected(claim: &Claim) -> bool {
+    claim.warning != Warning::None || claim.basis.contradicts()
+}
+
+/// Whether the claim is an exception that someone who asks about the function must hear of.
+pub fn is_danger_of(claim: &Claim, function: &str) -> bool {
+    claim.functions[0] == function && is_unexpected(claim)
 }
 
 /// Whether the claim gives the ordinary rule of any function.

@@ -19,12 +19,12 @@ use cuda_sys::cudaError_t;
 pub use errors::{Evidence, message, showing};
 pub use facts::words;
 use facts::{matching, mentions, none_is_about, observed};
-pub use functions::{Behaviour, Prototype};
+pub use functions::{Behaviour, Prototype, is_danger_of};
 pub use question::Question;
 pub use rank::Ranking;
 
 use crate::Result;
-use crate::topics::{self, Entry};
+use crate::topics::{self, Entry, Warning};
 
 /// What was found for the text that a user typed. It has at least one claim.
 pub enum Answer {
@@ -97,7 +97,7 @@ pub fn find(typed: &str) -> Result<Answer> {
     Ok(Answer::Ranked(question, ranking))
 }
 
-/// A claim, a topic, or a function that has claims.
+/// A claim, a topic, one of the two lists, or a function that has claims.
 fn by_name(typed: &str) -> Option<Answer> {
     let wanted = simplify(typed);
     // Names are unique, so `topic/name` still finds a claim that has moved to another topic.
@@ -106,7 +106,11 @@ fn by_name(typed: &str) -> Option<Answer> {
     let function = functions.find(|function| function.eq_ignore_ascii_case(&wanted));
     (topics::all().find(|(_, claim)| claim.name == name).map(Answer::Claim))
         .or_else(|| function.map(|function| Answer::Function(function)))
-        .or_else(|| group(|(topic, _)| topic == wanted))
+        .or_else(|| match &*wanted {
+            "contradictions" => group(|(_, claim)| claim.basis.contradicts()),
+            "surprises" => group(|(_, claim)| claim.warning == Warning::Surprise),
+            _ => group(|(topic, _)| topic == wanted),
+        })
 }
 
 fn by_part_of_name(typed: &str) -> Option<Answer> {

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::errors::{Evidence, showing};
-use super::functions::{is_a_rule, is_mainly_about};
+use super::functions::{is_a_rule, is_danger_of, is_mainly_about};
 use super::index::{self, Scores};
 use super::question::Question;
 use super::terms::terms;
@@ -39,6 +39,7 @@ pub struct Ranking {
     pub entries: Vec<Entry>,
     pub is_weak: bool,
     worth_reading: usize,
+    dangers: usize,
 }
 
 /// A function, an error or a term of the question.
@@ -65,17 +66,25 @@ impl Ranking {
         let is_strong =
             |it: &Candidate| it.coverage >= STRONG || explains_error(it.entry, question);
         let having = |share| candidates.iter().filter(|it| it.score >= share * best).count();
-        Some(Self {
-            is_weak: !candidates.iter().take(FIRST_FEW).any(is_strong),
-            worth_reading: having(FAR_FROM_BEST)
-                .min(having(CLOSE_TO_BEST).clamp(FIRST_FEW, MOST_SHOWN)),
-            entries: candidates.into_iter().map(|candidate| candidate.entry).collect(),
-        })
+        let is_weak = !candidates.iter().take(FIRST_FEW).any(is_strong);
+        let worth_reading =
+            having(FAR_FROM_BEST).min(having(CLOSE_TO_BEST).clamp(FIRST_FEW, MOST_SHOWN));
+        let mut entries = Vec::from_iter(candidates.into_iter().map(|candidate| candidate.entry));
+        let is_danger =
+            |(_, claim): &Entry| question.functions.iter().any(|it| is_danger_of(claim, it));
+        entries[worth_reading..].sort_by_key(|entry| !is_danger(entry));
+        let dangers = entries[worth_reading..].iter().filter(|entry| is_danger(entry)).count();
+        Some(Self { entries, is_weak, worth_reading, dangers })
     }
 
     /// The few that are worth reading.
     pub fn best(&self) -> &[Entry] {
         &self.entries[..self.worth_reading]
+    }
+
+    /// The dangers of the question's functions that are not among the best. They come next.
+    pub fn dangers(&self) -> &[Entry] {
+        &self.entries[self.worth_reading..][..self.dangers]
     }
 }
 

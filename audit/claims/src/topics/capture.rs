@@ -87,7 +87,7 @@ pub const CLAIMS: &[Claim] = &[
         expect!(launch!(nothing<<<1, 1>>>()) => cudaErrorStreamCaptureImplicit);
         expect!(cudaStreamEndCapture(s, &mut null_mut()) => cudaErrorStreamCaptureInvalidated);
     }},
-    claim! { legacy_work_escapes_a_non_blocking_capture: Documented(manual: PROHIBITED_IN_CAPTURE), surprising;
+    claim! { legacy_work_escapes_a_non_blocking_capture: Documented(manual: PROHIBITED_IN_CAPTURE), pitfall;
         "Stream 0 can be used while a non-blocking stream captures. Only observed: a launch that forgets its stream then runs at once, and the graph is silently empty."
         [cudaLaunchKernel, cudaStreamBeginCapture] {
         let (s, d) = (non_blocking_stream(), device(INT));
@@ -110,7 +110,7 @@ pub const CLAIMS: &[Claim] = &[
         on_another_thread(|| expect!(cudaMalloc(&mut null_mut(), INT) => cudaSuccess));
         expect!(cudaStreamEndCapture(s, &mut null_mut()) => cudaSuccess);
     }},
-    claim! { device_sync_invalidates_in_every_mode: Documented(manual: PROHIBITED_IN_CAPTURE; manual: INVALIDATION), surprising;
+    claim! { device_sync_invalidates_in_every_mode: Documented(manual: PROHIBITED_IN_CAPTURE; manual: INVALIDATION), pitfall;
         "Another thread's `cudaDeviceSynchronize` fails and invalidates a capture, whatever its mode."
         [cudaDeviceSynchronize, cudaStreamBeginCapture] {
         for mode in [GLOBAL, cudaStreamCaptureModeThreadLocal, cudaStreamCaptureModeRelaxed] {
@@ -172,7 +172,7 @@ pub const CLAIMS: &[Claim] = &[
         ok!(cudaStreamWaitEvent(s, join, 0));
         expect!(node_count(get!(out => cudaStreamEndCapture(s, out))) => 1);
     }},
-    claim! { a_captured_event_is_only_an_edge: Documented(manual: CAPTURED_EVENTS; types: cudaErrorCapturedEvent), surprising;
+    claim! { a_captured_event_is_only_an_edge: Documented(manual: CAPTURED_EVENTS; types: cudaErrorCapturedEvent), pitfall;
         "An event recorded during a capture only stands for the nodes before it, and cannot be queried. Only observed: it adds no node, and a query fails even after the graph has run."
         [cudaEventRecord, cudaEventQuery] {
         let e = event();

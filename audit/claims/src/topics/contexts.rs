@@ -24,6 +24,13 @@ pub const CLAIMS: &[Claim] = &[
         ok!(cudaMemGetInfo(&mut 0, &mut 0));
         expect!(has_primary() => true);
     }},
+    claim! { a_first_allocation_creates_the_context: Documented(manual: INITIALIZATION);
+        "A program's first `cudaMalloc` is slow if nothing has created the context before it, because it then pays the start-up time."
+        [cudaMalloc] {
+        expect!(has_primary() => false);
+        get!(out => cudaMalloc(out, 1));
+        expect!(has_primary() => true);
+    }},
     claim! { init_leaves_no_current_context: Documented(api: cudaInitDevice);
         "`cudaInitDevice` creates the context with the given flags, but does not make it current."
         [cudaInitDevice, cudaGetDeviceFlags] {
@@ -77,7 +84,7 @@ pub const CLAIMS: &[Claim] = &[
         ok!(cudaStreamGetDevice(first, &mut owner));
         expect!(owner == count - 1 => true);
     }},
-    claim! { the_drivers_current_context_is_used: Documented(api: CUDART_CUDA_context, CUDART_CUDA_init), surprising;
+    claim! { the_drivers_current_context_is_used: Documented(api: CUDART_CUDA_context, CUDART_CUDA_init), pitfall;
         "The runtime works in whatever context the driver API has made current, until `cudaSetDevice` swaps it for the primary one."
         [cudaMalloc, cudaSetDevice] {
         let (context, mut owner) = (create(), 0_usize);
@@ -132,7 +139,7 @@ pub const CLAIMS: &[Claim] = &[
         expect!(kind_of(plain.byte_add(32 * MIB)) => cudaMemoryTypeUnregistered);
         expect!(read(pooled) => 5);
     }},
-    claim! { a_missing_entry_point_is_no_error: Documented(api: cudaGetDriverEntryPointByVersion), surprising;
+    claim! { a_missing_entry_point_is_no_error: Documented(api: cudaGetDriverEntryPointByVersion), pitfall;
         "Asking for a driver function that does not exist, or that is newer than the version given, succeeds with a null pointer."
         [cudaGetDriverEntryPointByVersion] {
         let look_up = |name: &CStr, version| {
@@ -149,7 +156,7 @@ pub const CLAIMS: &[Claim] = &[
         let is_found = |name: &CStr| !<*mut c_void>::is_null(get!(out => cudaGetDriverEntryPointByVersion(name.as_ptr(), out, 12000, 0, null_mut())));
         expect!([c"cuMemAlloc", c"cuMemAlloc_v2"].map(is_found) => [true, false]);
     }},
-    claim! { an_unversioned_lookup_needs_a_new_driver: Observed, surprising;
+    claim! { an_unversioned_lookup_needs_a_new_driver: Observed, pitfall;
         "`cudaGetDriverEntryPoint` fails on a driver of an earlier minor version than the runtime, where asking by version still works."
         [cudaGetDriverEntryPoint, cudaGetDriverEntryPointByVersion] {
         let (name, mut function, driver): (_, _, c_int) = (c"cuMemAlloc".as_ptr(), null_mut(), get!(out => cudaDriverGetVersion(out)));

@@ -77,7 +77,7 @@ pub const CLAIMS: &[Claim] = &[
         gate.open();
         expect!(read(d) => 2);
     }},
-    claim! { async_reads_small_pageable_memory_early: Documented(manual: MEMCPY), surprising;
+    claim! { async_reads_small_pageable_memory_early: Documented(manual: MEMCPY), pitfall;
         "`cudaMemcpyAsync` may stage a pageable source. Only observed: it reads a small one during the call, without waiting, so pinning a buffer changes what a racy program copies."
         [cudaMemcpyAsync] {
         let (s, d, host) = (stream(), device(INT), pageable(INT, 1));
@@ -185,7 +185,7 @@ pub const CLAIMS: &[Claim] = &[
         ok!(cudaMemset2DAsync(d.byte_add(32), 16, 2, 1, 2, LEGACY));
         expect!([0, 4, 16, 32, 48].map(|at| read(d.byte_add(at))) => [0x0101_0101, 0, 0x0101_0101, 2, 2]);
     }},
-    claim! { extents_count_bytes_or_elements: Documented(api: cudaMemcpy3D), surprising;
+    claim! { extents_count_bytes_or_elements: Documented(api: cudaMemcpy3D), pitfall;
         "An extent's width counts bytes between linear buffers, but elements when an array takes part."
         [cudaMemcpy3D, cudaMallocArray, cudaMemcpy2DFromArray] {
         let array = get!(out => cudaMallocArray(out, &cudaCreateChannelDescOf::<i32>(), 4, 1, 0));

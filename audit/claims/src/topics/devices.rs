@@ -58,7 +58,7 @@ pub const CLAIMS: &[Claim] = &[
         expect!(found => 0);
         expect!(cudaDeviceGetByPCIBusId(&mut found, c"ffff:ff:1f.0".as_ptr()) => cudaErrorInvalidDevice);
     }},
-    claim! { choosing_never_fails: Documented(api: cudaChooseDevice), surprising;
+    claim! { choosing_never_fails: Documented(api: cudaChooseDevice), pitfall;
         "`cudaChooseDevice` names the device that matches best. Only observed: it names one even when none has what was asked for."
         [cudaChooseDevice] {
         let mut chosen = -1;

@@ -54,7 +54,7 @@ pub const CLAIMS: &[Claim] = &[
         expect!(cudaEventQuery(after) => cudaErrorIllegalAddress);
         expect!(cudaStreamQuery(LEGACY) => cudaErrorIllegalAddress);
     }},
-    claim! { a_fault_outlives_the_last_error: Documented(types: cudaErrorIllegalAddress; api: cudaGetLastError), surprising;
+    claim! { a_fault_outlives_the_last_error: Documented(types: cudaErrorIllegalAddress; api: cudaGetLastError), pitfall;
         "After a fault, `cudaGetLastError` goes back to success although every later allocation and launch still fails."
         [cudaGetLastError, cudaMalloc, cudaLaunchKernel] {
         ok!(launch!(store<<<1, 1>>>(null_mut(), 1)));
@@ -116,7 +116,7 @@ pub const CLAIMS: &[Claim] = &[
         expect!(cudaDeviceSynchronize() => cudaErrorAssert);
         expect!(cudaMalloc(&mut null_mut(), 4) => cudaErrorAssert);
     }},
-    claim! { a_small_overrun_goes_unnoticed: Observed, surprising;
+    claim! { a_small_overrun_goes_unnoticed: Observed, pitfall;
         "A kernel that writes just past its allocation gets no error, and changes the next allocation."
         [cudaMalloc, cudaDeviceSynchronize] {
         let (first, second) = (device(512), device(512));

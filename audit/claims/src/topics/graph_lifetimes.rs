@@ -73,7 +73,7 @@ pub const CLAIMS: &[Claim] = &[
             expect!(cudaGraphDestroyNode(node) => status);
         }
     }},
-    claim! { graph_memory_outlives_the_graph: Documented(manual: GRAPH_MEMORY), surprising;
+    claim! { graph_memory_outlives_the_graph: Documented(manual: GRAPH_MEMORY), pitfall;
         "Destroying a graph and its instance does not free what a launch allocated."
         [cudaGraphExecDestroy, cudaGraphDestroy] {
         let (g, _, address) = allocating();

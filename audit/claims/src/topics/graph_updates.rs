@@ -76,7 +76,7 @@ pub const CLAIMS: &[Claim] = &[
         expect!(update(exec, g) => (cudaSuccess, cudaGraphExecUpdateSuccess));
         expect!(result_of(exec, d) => 1);
     }},
-    claim! { update_keeps_the_original_handles: Documented(api: cudaGraphExecKernelNodeSetParams), surprising;
+    claim! { update_keeps_the_original_handles: Documented(api: cudaGraphExecKernelNodeSetParams), pitfall;
         "Single nodes are named by the handles of the graph that was instantiated, so also after an update from another graph."
         [cudaGraphExecUpdate, cudaGraphExecKernelNodeSetParams] {
         let (d, _, original, exec) = stores_1();

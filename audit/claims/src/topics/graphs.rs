@@ -83,7 +83,7 @@ pub const CLAIMS: &[Claim] = &[
         expect!(get!(out => cudaGraphNodeFindInClone(out, a, clone)) == a => false);
         expect!(cudaGraphNodeFindInClone(&mut null_mut(), later, clone) => cudaErrorInvalidValue);
     }},
-    claim! { launches_of_one_graph_are_serial: Documented(api: cudaGraphLaunch), surprising;
+    claim! { launches_of_one_graph_are_serial: Documented(api: cudaGraphLaunch), pitfall;
         "Launches of one executable graph run in turn, even in unrelated streams; a second instance can run meanwhile."
         [cudaGraphLaunch, cudaGraphInstantiate] {
         let (g, _) = graph_of(&kernel_node(add, device(INT), 1));

@@ -25,7 +25,7 @@ pub const CLAIMS: &[Claim] = &[
         ok!(cudaDeviceSynchronize());
         expect!(ran_on == std::thread::current().id() => false);
     }},
-    claim! { host_functions_queue_across_streams: Documented(api: cudaLaunchHostFunc), surprising;
+    claim! { host_functions_queue_across_streams: Documented(api: cudaLaunchHostFunc), pitfall;
         "A slow host function can hold up the host functions of unrelated streams. Only observed: it does hold them up."
         [cudaLaunchHostFunc] {
         let (stuck, other) = (non_blocking_stream(), non_blocking_stream());

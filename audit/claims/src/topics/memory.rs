@@ -26,7 +26,7 @@ pub const CLAIMS: &[Claim] = &[
         expect!(cudaFree(d) => cudaSuccess);
         expect!(kind_of(d) => cudaMemoryTypeUnregistered);
     }},
-    claim! { free_waits_for_the_whole_device: Documented(manual: POOLS), surprising;
+    claim! { free_waits_for_the_whole_device: Documented(manual: POOLS), pitfall;
         "`cudaFree` synchronises the device: it waits for every stream. Only observed: that includes a non-blocking one that never used the memory."
         [cudaFree] {
         let d = device(INT);

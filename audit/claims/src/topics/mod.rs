@@ -9,7 +9,7 @@ pub struct Claim {
     pub name: &'static str,
     pub sentence: &'static str,
     pub basis: Basis,
-    pub is_surprising: bool,
+    pub warning: Warning,
     /// Those whose effect, or refusal, the probe observes.
     pub functions: &'static [&'static str],
     pub file: &'static str,
@@ -17,6 +17,16 @@ pub struct Claim {
     pub probe: fn(),
     /// The probe's text, for searches.
     pub code: &'static str,
+}
+
+/// How likely a claim is to catch a programmer out.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Warning {
+    None,
+    /// An answer about its function must not leave it out.
+    Pitfall,
+    /// It is also among the dozen pitfalls that everyone should know.
+    Surprise,
 }
 
 impl Claim {
@@ -27,20 +37,20 @@ impl Claim {
     }
 }
 
-/// The name and the basis, then `, surprising` if it is; the sentence; the functions that it
+/// The name and the basis, then `, pitfall` or `, surprising` if it is one; the sentence; the functions that it
 /// concerns; and the probe. A basis is `Observed`, or `Documented` or `Contradicts` with citations,
 /// separated by semicolons: `api: ITEMS` for cuda_runtime_api.h, `types: ITEMS` for driver_types.h,
 /// `driver: ITEMS` for cuda.h, and `manual: SECTION`.
 ///
 /// The probe is an `unsafe` block. It must keep every host-side rule of the calls that it makes.
 macro_rules! claim {
-    ($name:ident: $basis:ident $(($($place:ident: $($item:ident),+);+))? $(, $surprising:ident)?;
+    ($name:ident: $basis:ident $(($($place:ident: $($item:ident),+);+))? $(, $warning:ident)?;
      $sentence:literal [$($function:ident),+] $probe:block) => {
         Claim {
             name: stringify!($name),
             sentence: $sentence,
             basis: super::Basis::$basis $((&[$(claim!(@$place $($item)+)),+]))?,
-            is_surprising: claim!(@flag $($surprising)?),
+            warning: claim!(@flag $($warning)?),
             functions: &[$(stringify!($function)),+],
             file: file!(),
             line: line!(),
@@ -56,8 +66,9 @@ macro_rules! claim {
         super::Source::Header($file, concat!(stringify!($first) $(, ", ", stringify!($other))*))
     };
     (@manual $section:ident) => { super::basis::$section };
-    (@flag surprising) => { true };
-    (@flag) => { false };
+    (@flag surprising) => { super::Warning::Surprise };
+    (@flag pitfall) => { super::Warning::Pitfall };
+    (@flag) => { super::Warning::None };
 }
 
 mod basis;
@@ -68,6 +79,8 @@ mod tests;
 macro_rules! topics {
     ($($(#[$condition:meta])? $topic:ident),+ $(,)?) => {
         pub const TOPICS: &[(&str, &[Claim])] = &[$($(#[$condition])? (stringify!($topic), $topic::CLAIMS)),+];
+        /// The text of each topic's file, in the same order.
+        const SOURCES: &[&str] = &[$($(#[$condition])? include_str!(concat!(stringify!($topic), ".rs"))),+];
     };
 }
 
@@ -176,4 +189,15 @@ pub type Entry = (&'static str, &'static Claim);
 
 pub fn all() -> impl Iterator<Item = Entry> {
     TOPICS.iter().flat_map(|&(topic, claims)| claims.iter().map(move |claim| (topic, claim)))
+}
+
+/// The body of a claim's probe, as it is written.
+pub fn source(claim: &Claim) -> String {
+    let topic = TOPICS.iter().position(|(_, claims)| claims.iter().any(|it| it.name == claim.name));
+    let lines = SOURCES[topic.expect("each claim has a topic")].lines().skip(claim.line as usize);
+    let body = lines
+        .skip_while(|line| !line.ends_with("] {"))
+        .skip(1)
+        .take_while(|line| *line != "    }},");
+    body.flat_map(|line| [line.strip_prefix("        ").unwrap_or(line), "\n"]).collect()
 }

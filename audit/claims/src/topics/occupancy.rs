@@ -3,7 +3,7 @@
 use super::prelude::*;
 
 pub const CLAIMS: &[Claim] = &[
-    claim! { an_impossible_launch_has_zero_occupancy: Observed, surprising;
+    claim! { an_impossible_launch_has_zero_occupancy: Observed, pitfall;
         "The occupancy of a block that cannot be launched is 0, with no error."
         [cudaOccupancyMaxActiveBlocksPerMultiprocessor, cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags] {
         expect!(get!(out => cudaOccupancyMaxActiveBlocksPerMultiprocessor(out, nothing as _, 2048, 0)) => 0);

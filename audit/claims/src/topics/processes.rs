@@ -19,7 +19,7 @@ pub const CLAIMS: &[Claim] = &[
         let path = std::env::join_paths([folder.path().to_owned()].into_iter().chain(std::env::split_paths(&others)));
         wait_for(child(&()).env("LD_LIBRARY_PATH", path.expect("they were joined before")));
     }},
-    claim! { a_forked_child_cannot_use_cuda: Observed, surprising;
+    claim! { a_forked_child_cannot_use_cuda: Observed, pitfall;
         "Even `cudaGetDeviceCount` before a `fork` leaves the child unable to use CUDA."
         [cudaGetDeviceCount, cudaMalloc] {
         let allocate_in_a_fork = |expected| {
@@ -43,7 +43,7 @@ pub const CLAIMS: &[Claim] = &[
         wait_for(child(&()).pre_exec(|| Ok(())));
         expect!(read(d) => 5);
     }},
-    claim! { freeing_at_exit_depends_on_order: Documented(manual: INITIALIZATION), surprising;
+    claim! { freeing_at_exit_depends_on_order: Documented(manual: INITIALIZATION), pitfall;
         "Calling CUDA at exit, after `main`, is undefined. Only observed: `cudaFree` works in a thread-local's drop and in an `atexit` handler registered after CUDA started, but gives `cudaErrorCudartUnloading` in one registered before."
         [cudaFree] {
         struct Buffer(*mut c_void);

@@ -64,7 +64,7 @@ pub const CLAIMS: &[Claim] = &[
         returns!(gate, cudaMemcpyAsync(locked, d, INT, cudaMemcpyDeviceToHost, s));
         blocks!(gate, cudaMemcpyAsync(ordinary, d, INT, cudaMemcpyDeviceToHost, s));
     }},
-    claim! { malloc_does_not_order_streams: Contradicts(manual: POOLS), surprising;
+    claim! { malloc_does_not_order_streams: Contradicts(manual: POOLS), pitfall;
         "Allocating device or pinned memory between two launches does not make the second stream wait for the first, but `cudaFree` waits for both."
         [cudaMalloc, cudaMallocHost, cudaFree] {
         let (busy, other, mut d) = (stream(), stream(), null_mut());

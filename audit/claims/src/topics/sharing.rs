@@ -19,7 +19,7 @@ pub const CLAIMS: &[Claim] = &[
         wait_for(&mut child::<cudaIpcMemHandle_t>(&get!(out => cudaIpcGetMemHandle(out, d))));
         expect!(read(d) => 6);
     }},
-    claim! { an_ipc_handle_forgets_the_offset: Documented(api: cudaIpcGetMemHandle), surprising;
+    claim! { an_ipc_handle_forgets_the_offset: Documented(api: cudaIpcGetMemHandle), pitfall;
         "An IPC handle must be made from an allocation's start. Only observed: one made from a pointer into the allocation opens at its start, with no error."
         [cudaIpcGetMemHandle, cudaIpcOpenMemHandle] {
         as_child(|handle| expect!(read(get!(out => cudaIpcOpenMemHandle(out, handle, cudaIpcMemLazyEnablePeerAccess))) => 5));

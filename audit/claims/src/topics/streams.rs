@@ -57,7 +57,7 @@ pub const CLAIMS: &[Claim] = &[
         returns!(gate, cudaMemcpy(host, d, INT, cudaMemcpyDeviceToHost));
         expect!(peek(host) => 0);
     }},
-    claim! { idle_legacy_reports_other_streams: Documented(manual: PROHIBITED_IN_CAPTURE), surprising;
+    claim! { idle_legacy_reports_other_streams: Documented(manual: PROHIBITED_IN_CAPTURE), pitfall;
         "With nothing in stream 0, querying or synchronising it still covers every blocking stream."
         [cudaStreamQuery, cudaStreamSynchronize] {
         let gate = Gate::close(stream());

@@ -130,3 +130,17 @@ fn the_committed_records_are_as_run_writes_them() {
         assert!(text.lines().all(|line| line.matches("\"observed\":").count() <= 1), "{name}");
     }
 }
+
+#[test]
+fn a_probes_source_is_its_code_and_there_are_a_dozen_surprises() {
+    let letters = |code: &str| {
+        let lines = code.lines().map(|line| line.split("// ").next().unwrap());
+        String::from_iter(lines.flat_map(str::chars).filter(|it| it.is_alphanumeric()))
+    };
+    for (_, claim) in super::all() {
+        assert_eq!(letters(&super::source(claim)), letters(claim.code), "{}", claim.name);
+    }
+    assert!(
+        super::all().filter(|(_, claim)| claim.warning == super::Warning::Surprise).count() <= 12
+    );
+}

@@ -9,7 +9,7 @@ pub const CLAIMS: &[Claim] = &[
         let texture = texture(&cudaTextureDesc { filterMode: cudaFilterModeLinear, ..Default::default() });
         expect!([1.5, 2.0].map(|x| sampled(texture, x)) => [10, 15]);
     }},
-    claim! { wrapping_needs_normalised_coordinates: Documented(api: cudaCreateTextureObject), surprising;
+    claim! { wrapping_needs_normalised_coordinates: Documented(api: cudaCreateTextureObject), pitfall;
         "Without normalised coordinates, a texture that is told to wrap clamps, with no error."
         [cudaCreateTextureObject] {
         let wrapping = |normalizedCoords| texture(&cudaTextureDesc { addressMode: [cudaAddressModeWrap; 3], normalizedCoords, ..Default::default() });
@@ -34,7 +34,7 @@ pub const CLAIMS: &[Claim] = &[
         );
         expect!((resource.res.array.array == array, sampling.normalizedCoords, view.width) => (true, 1, 4));
     }},
-    claim! { a_missing_view_is_no_error: Contradicts(api: cudaGetTextureObjectResourceViewDesc), surprising;
+    claim! { a_missing_view_is_no_error: Contradicts(api: cudaGetTextureObjectResourceViewDesc), pitfall;
         "Asking for the view of a texture that has none succeeds, and what comes back does not describe the texture."
         [cudaGetTextureObjectResourceViewDesc] {
         let mut view = cudaResourceViewDesc::default();

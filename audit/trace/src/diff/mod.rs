@@ -9,7 +9,7 @@
 //! 4. `yardstick` tells noise from error. A difference in bytes that may be padding is only a *doubt*,
 //!    which `doubts` keeps until the results decide. `tally` counts what was compared and what was not.
 //! 5. `output` compares what the programs printed, as `words`.
-//! 6. `report` prints the `findings`, and `verdict` draws the conclusion.
+//! 6. `report` writes down the `findings`, and `verdict` draws the conclusion.
 
 mod calls;
 mod contents;
@@ -32,14 +32,14 @@ mod walk_data;
 mod words;
 mod yardstick;
 
-pub use verdict::Comparison;
+pub use report::Report;
+pub use verdict::{Comparison, Verdict};
 
 use crate::Result;
 use crate::options::Leniency;
 use crate::read::Source;
 
-/// Whether the port agrees with the original. It is an error if that cannot be told. `files` are the
-/// original's trace, the port's, and then any further ones of the original.
-pub fn diff(files: Vec<Source>, leniency: &Leniency) -> Result<bool> {
+/// `files` are the original's trace, the port's, and then any further ones of the original.
+pub fn diff(files: Vec<Source>, leniency: &Leniency) -> Result<Report> {
     Comparison::new(files, leniency)?.conclude()
 }

@@ -1,15 +1,16 @@
-//! Prints the differences that were found, and what was compared.
+//! Writes down the differences that were found, and what was compared.
 
 use std::collections::HashMap;
 
 use cuda_sys_trace_format::{Call, Direction, Site};
+use serde_json::{Value, json};
 
 use super::findings::Findings;
 use super::output::Printed;
 use super::spot::Finding;
 use super::tally::counted;
 use super::traces::{FIRST_RERUN, SIDES, Trace};
-use super::verdict::{Comparison, Obstacle};
+use super::verdict::{Comparison, Obstacle, Verdict};
 use super::yardstick::Measure;
 use crate::Result;
 use crate::options::Leniency;
@@ -22,43 +23,66 @@ const MOST_SITES: usize = 8;
 /// A library's kernel may have kilobytes of parameters.
 const LONGEST_LINE: usize = 400;
 
-pub struct Report<'a> {
+pub struct Report {
+    pub verdict: Verdict,
+    pub text: String,
+    /// A JSON object with what a script may want of the text.
+    pub facts: Value,
+}
+
+/// Adds a line to a writer's text.
+macro_rules! say {
+    ($writer:expr, $($format:tt)+) => {{
+        let line = format!($($format)+);
+        $writer.text.extend([&line, "\n"]);
+    }};
+}
+
+pub struct Writer<'a> {
     traces: &'a mut [Trace],
     findings: &'a Findings,
     printed: Option<&'a Printed>,
     leniency: &'a Leniency,
     has_types: bool,
-    /// Whether a difference has been printed.
-    has_begun: bool,
+    text: String,
+    differences: Vec<Value>,
 }
 
-impl<'a> Report<'a> {
+impl<'a> Writer<'a> {
     pub fn new(comparison: &'a mut Comparison) -> Self {
         let Comparison { traces, leniency, findings, printed, has_types } = comparison;
         let (printed, has_types) = (printed.as_ref(), *has_types);
-        Self { traces, findings, printed, leniency, has_types, has_begun: false }
+        Self {
+            traces,
+            findings,
+            printed,
+            leniency,
+            has_types,
+            text: String::new(),
+            differences: Vec::new(),
+        }
     }
 
-    /// `is_judged` says whether there is a verdict.
-    pub fn print(mut self, obstacle: Option<Obstacle>, is_judged: bool) -> Result<()> {
+    pub fn write(mut self, obstacle: Option<Obstacle>, verdict: Verdict) -> Result<Report> {
         for (side, trace) in SIDES.iter().zip(self.traces.iter()) {
             let end = trace.ending().map(|end| end.to_string());
             let end = end.unwrap_or("cut off, and compared as far as it goes".to_owned());
-            println!("{side}: {}, {end}", trace.file.name);
+            say!(self, "{side}: {}, {end}", trace.file.name);
         }
         let calls = self.findings.tally.calls;
         match obstacle {
-            None if is_judged => println!("\nNo difference in {calls} calls."),
-            None => println!("\nThe first {calls} calls agree."),
+            None if verdict == Verdict::Same => say!(self, "\nNo difference in {calls} calls."),
+            None => say!(self, "\nThe first {calls} calls agree."),
             Some(obstacle) => {
                 self.obstacle(obstacle)?;
                 self.advise(obstacle);
-                println!();
+                self.text.push('\n');
             }
         }
         self.compared();
         self.ignored();
-        Ok(())
+        let facts = json!({ "equal_calls": calls, "differences": self.differences });
+        Ok(Report { verdict, text: self.text, facts })
     }
 
     fn obstacle(&mut self, obstacle: Obstacle) -> Result<()> {
@@ -72,13 +96,14 @@ impl<'a> Report<'a> {
                 true => "no result follows to clear them",
                 false => "the results that follow are not all exactly the same",
             };
-            println!("These bytes have no known type, and count because {standing}.");
+            say!(self, "These bytes have no known type, and count because {standing}.");
         }
         for finding in in_data.iter().map(|(finding, _)| finding).chain(in_calls) {
             self.difference(finding)?;
         }
         if let Some(finding) = variation {
-            println!(
+            say!(
+                self,
                 "\nThe original differs from itself, after {} equal calls:",
                 finding.spot.after
             );
@@ -86,72 +111,83 @@ impl<'a> Report<'a> {
         }
         match (obstacle, self.printed, [&self.traces[0], &self.traces[1]].map(Trace::ending)) {
             (Obstacle::Ending, _, [Some(a), Some(b)]) => {
-                println!("\nAfter {} equal calls, A ended with {a} and B with {b}.", tally.calls);
+                say!(self, "\nAfter {} equal calls, A ended with {a} and B with {b}.", tally.calls);
             }
             (Obstacle::Output | Obstacle::OutputVaries, Some(printed), _) => {
-                print_output(printed, obstacle)
+                self.output(printed, obstacle)
             }
             _ => {}
         }
         Ok(())
     }
 
-    /// Prints what the user can do to learn more.
-    fn advise(&self, obstacle: Obstacle) {
+    /// Writes what the user can do to learn more.
+    fn advise(&mut self, obstacle: Obstacle) {
         let Findings { in_data, in_calls, doubts, is_untyped, is_close, .. } = self.findings;
         let has_doubts =
             obstacle == Obstacle::Doubt || in_data.is_some() && doubts.suspect().is_some();
         if !self.has_types && (*is_untyped || has_doubts) {
-            println!(
+            say!(
+                self,
                 "Build either program with debug information, as by `nvcc -g`. Then audit names the \
                  fields of the programs' own structs, and passes over their padding."
             );
         }
         let is_input = matches!(in_data, Some((_, Direction::Input)));
         if is_input && in_calls.is_none() && !self.findings.has_result_differed {
-            println!("No result differs. If the programs never set this memory, set it in both.");
+            say!(self, "No result differs. If the programs never set this memory, set it in both.");
         }
         let may_be_noise = *is_close || matches!(obstacle, Obstacle::Output | Obstacle::Doubt);
         if may_be_noise && self.traces.len() == FIRST_RERUN {
-            println!(
+            say!(
+                self,
                 "The original was run only once, so its noise is unknown. To measure that, give \
                  `diff` further traces of it, or let `compare` run it again."
             );
         }
     }
 
-    /// Prints what was compared, and what was allowed.
-    fn compared(&self) {
+    /// Writes what was compared, and what was allowed.
+    fn compared(&mut self) {
         let Findings { tally, doubts, .. } = self.findings;
-        print!("{tally}");
+        self.text += &tally.to_string();
         if tally.noisy != 0 {
             let (count, runs) = (counted(tally.noisy, "difference"), self.traces.len() - 1);
             let Measure { error, spread, .. } = tally.worst_noise;
-            println!(
+            say!(
+                self,
                 "Within the original's noise: {count}. The port's worst error is {error:.1e}, where \
                  the original's own {runs} runs are {spread:.1e} apart."
             );
         }
         if let Some(Printed { lines: lines @ 1.., near, wide, .. }) = self.printed {
-            print!("Output: {} alike but for times and rates", counted(*lines, "line"));
+            self.text +=
+                &format!("Output: {} alike but for times and rates", counted(*lines, "line"));
             if *near != 0 {
-                print!(", and {} within the noise or the tolerance", counted(*near, "number"));
+                self.text += &format!(
+                    ", and {} within the noise or the tolerance",
+                    counted(*near, "number")
+                );
             }
             if *wide != 0 {
-                print!(", and {} that the original does not repeat", counted(*wide, "number"));
+                self.text += &format!(
+                    ", and {} that the original does not repeat",
+                    counted(*wide, "number")
+                );
             }
-            println!(".");
+            say!(self, ".");
         }
         if doubts.calls != 0 && doubts.suspect().is_none() {
             let calls = counted(doubts.calls, "call");
-            println!(
+            say!(
+                self,
                 "Cleared by the results: bytes of unknown type, such as padding, that differ in {calls}."
             );
         }
     }
 
-    /// Prints what the user, or an old format, has left out.
-    fn ignored(&self) {
+    /// Writes what the user, or an old format, has left out.
+    fn ignored(&mut self) {
         let Leniency { ignore, ignore_data, ignore_output, .. } = self.leniency;
         for (is_ignored, what, flag) in [
             (*ignore_data, "the contents of inputs and results", "--ignore-data"),
@@ -159,21 +195,21 @@ impl<'a> Report<'a> {
             (!ignore.is_empty(), &ignore.join(","), "--ignore"),
         ] {
             if is_ignored {
-                println!("Not compared: {what}, because of {flag}.");
+                say!(self, "Not compared: {what}, because of {flag}.");
             }
         }
         for (side, trace) in SIDES.iter().zip(self.traces.iter()) {
             if let Some(lack) = trace.file.lacks() {
-                println!("Not compared: what {side}'s {lack}.");
+                say!(self, "Not compared: what {side}'s {lack}.");
             }
         }
     }
 
-    /// Prints a difference, after the calls that lead up to it.
+    /// Writes a difference, after the calls that lead up to it.
     fn difference(&mut self, finding: &Finding) -> Result<()> {
-        let (spot, which) = (finding.spot, if self.has_begun { "Next" } else { "First" });
-        println!("\n{which} difference, after {} equal calls:", spot.after);
-        self.has_begun = true;
+        let (spot, which) =
+            (finding.spot, if self.differences.is_empty() { "First" } else { "Next" });
+        say!(self, "\n{which} difference, after {} equal calls:", spot.after);
         let side = usize::from(spot.threads[0].is_none());
         let thread = spot.threads[side].expect("a pair has at least one thread");
         for index in spot.index.saturating_sub(CONTEXT)..spot.index {
@@ -182,42 +218,58 @@ impl<'a> Report<'a> {
         self.pair(finding, 2)
     }
 
-    /// Prints the calls of this many sides, how they differ, and where the programs make them.
+    /// Writes the calls of this many sides, how they differ, and where the programs make them.
     fn pair(&mut self, Finding { spot, explanation }: &Finding, sides: usize) -> Result<()> {
-        let mut places = String::new();
+        let (mut places, mut facts) = (String::new(), json!({ "explanation": explanation }));
         for (side, mark) in ['-', '+'].into_iter().enumerate().take(sides) {
             let Some(position) = spot.positions[side] else { continue };
             let block = self.call(mark, side, position)?;
-            block.notes().for_each(|note| println!("  {note}"));
-            places += &show_sites(&self.traces[side].index.sites, block.call().site, SIDES[side]);
+            block.notes().for_each(|note| say!(self, "  {note}"));
+            let sites = callers(&self.traces[side].index.sites, block.call().site);
+            for (depth, site) in sites.iter().enumerate() {
+                let start = if depth == 0 { format!("{}:", SIDES[side]) } else { "   from".into() };
+                places += &format!("  {start} {}\n", show_site(site));
+            }
+            let site =
+                |it: &&Site| json!({ "function": it.function, "file": it.file, "line": it.line });
+            let (call, sites) = (block.call().called(), Vec::from_iter(sites.iter().map(site)));
+            facts[SIDES[side]] =
+                json!({ "call": call, "trace_line": position.line, "sites": sites });
         }
-        print!("{explanation}\n{places}");
+        self.text += &format!("{explanation}\n{places}");
+        self.differences.push(facts);
         Ok(())
     }
 
-    /// Prints one call's line, and returns the call with its lines.
+    /// Writes one call's line, and returns the call with its lines.
     fn call(&mut self, mark: char, side: usize, position: Position) -> Result<Block> {
         let mut block = Block::default();
         self.traces[side].file.read(position, &mut block)?;
         let line = Call { site: None, ..block.written_call() }.to_string();
-        println!("{mark} {}:{} {}", SIDES[side], position.line, shortened(&line));
+        say!(self, "{mark} {}:{} {}", SIDES[side], position.line, shortened(&line));
         Ok(block)
     }
-}
 
-fn print_output(Printed { line, texts, .. }: &Printed, obstacle: Obstacle) {
-    let (subject, names) = match obstacle {
-        Obstacle::Output => ("The output differs", ["- A", "+ B"]),
-        _ => ("The original's output differs from itself", ["- one run", "+ another"]),
-    };
-    match line {
-        0 => println!(
-            "\n{subject}. Its lines come in no fixed order, and only one program has these:"
-        ),
-        _ => println!("\n{subject}, after {} alike:", counted(line - 1, "line")),
-    }
-    for (name, text) in names.iter().zip(texts) {
-        println!("{name}: {}", text.as_deref().map_or("(no more lines)".to_owned(), shortened));
+    fn output(&mut self, Printed { line, texts, .. }: &Printed, obstacle: Obstacle) {
+        let (subject, names) = match obstacle {
+            Obstacle::Output => ("The output differs", ["- A", "+ B"]),
+            _ => ("The original's output differs from itself", ["- one run", "+ another"]),
+        };
+        match line {
+            0 => say!(
+                self,
+                "\n{subject}. Its lines come in no fixed order, and only one program has these:"
+            ),
+            _ => say!(self, "\n{subject}, after {} alike:", counted(line - 1, "line")),
+        }
+        for (name, text) in names.iter().zip(texts) {
+            say!(
+                self,
+                "{name}: {}",
+                text.as_deref().map_or("(no more lines)".to_owned(), shortened)
+            );
+        }
+        self.differences.push(json!({ "explanation": subject, "lines": texts }));
     }
 }
 
@@ -229,15 +281,9 @@ fn shortened(line: &str) -> String {
 }
 
 /// The line that makes a call, and then the lines of its callers.
-fn show_sites(sites: &HashMap<u32, Site>, first: Option<u32>, side: &str) -> String {
+fn callers(sites: &HashMap<u32, Site>, first: Option<u32>) -> Vec<&Site> {
     let first = first.and_then(|number| sites.get(&number));
-    let chain = std::iter::successors(first, |site| sites.get(&site.caller?));
-    let mut text = String::new();
-    for site in chain.take(MOST_SITES) {
-        let start = if text.is_empty() { format!("{side}:") } else { "   from".to_owned() };
-        text += &format!("  {start} {}\n", show_site(site));
-    }
-    text
+    std::iter::successors(first, |site| sites.get(&site.caller?)).take(MOST_SITES).collect()
 }
 
 fn show_site(Site { function, file, line, text, .. }: &Site) -> String {

@@ -4,7 +4,7 @@ use cuda_sys_trace_format::Ending;
 
 use super::findings::Findings;
 use super::output::{self, Printed};
-use super::report::Report;
+use super::report::{Report, Writer};
 use super::spot::Spot;
 use super::traces::{self, FIRST_RERUN, Trace, incompleteness};
 use super::walk;
@@ -12,6 +12,14 @@ use super::yardstick::{Judgement, Yardstick};
 use crate::Result;
 use crate::options::Leniency;
 use crate::read::{End, Source, Types};
+
+#[derive(PartialEq)]
+pub enum Verdict {
+    Same,
+    Different,
+    /// With the cause, and on a second line a remedy.
+    Unknown(String),
+}
 
 pub struct Comparison<'a> {
     pub(super) traces: Vec<Trace>,
@@ -39,6 +47,7 @@ pub(super) enum Obstacle {
 
 impl<'a> Comparison<'a> {
     pub fn new(files: Vec<Source>, leniency: &'a Leniency) -> Result<Self> {
+        let _progress = crate::progress::start("Comparing the traces");
         let mut types = Types::default();
         let mut traces = traces::open(files, &leniency.ignore, &mut types)?;
         let findings = walk::walk(&mut traces, &types, leniency)?;
@@ -79,7 +88,14 @@ impl<'a> Comparison<'a> {
         is_close || self.reruns() == 0
     }
 
-    pub(super) fn reruns(&self) -> usize {
+    /// Whether the first difference is in an input, which the programs may never have set.
+    #[cfg(has_tracer)]
+    pub fn suspects_unset_memory(&self) -> bool {
+        matches!(self.findings.in_data, Some((_, cuda_sys_trace_format::Direction::Input)))
+    }
+
+    #[cfg(has_tracer)]
+    fn reruns(&self) -> usize {
         self.traces.len() - FIRST_RERUN
     }
 
@@ -97,11 +113,14 @@ impl<'a> Comparison<'a> {
         }
     }
 
-    /// Prints the report, and returns whether the programs are the same.
-    pub fn conclude(mut self) -> Result<bool> {
-        let (obstacle, unjudged) = (self.obstacle(), self.unjudged());
-        Report::new(&mut self).print(obstacle, unjudged.is_none())?;
-        unjudged.map_or(Ok(obstacle.is_none()), Err)
+    pub fn conclude(mut self) -> Result<Report> {
+        let obstacle = self.obstacle();
+        let verdict = match (self.unjudged(), obstacle) {
+            (Some(why), _) => Verdict::Unknown(why),
+            (None, Some(_)) => Verdict::Different,
+            (None, None) => Verdict::Same,
+        };
+        Writer::new(&mut self).write(obstacle, verdict)
     }
 
     /// Why there is no verdict, and what to do about it.

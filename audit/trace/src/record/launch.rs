@@ -13,11 +13,11 @@ use cuda_sys_trace_format::spool::{BUDGET_FILE, CUPTI_FILE};
 use tempfile::TempDir;
 
 use super::input::Input;
-use super::output::{self, Echo};
+use super::output;
 use super::waiting::{self, Witness};
 use super::{collect, signals};
 use crate::Result;
-use crate::options::Recording;
+use crate::options::{Echo, Recording};
 use crate::read::data_file;
 
 static TRACER: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/tracer.so"));
@@ -31,6 +31,8 @@ pub struct Tracer<'a> {
     /// Holds the tracer, its settings, and the files that it writes.
     folder: TempDir,
     library: PathBuf,
+    /// Whether memory from `malloc` is filled with a pattern, so that any use of it unset shows.
+    pub marks_unset_memory: bool,
 }
 
 pub struct Run {
@@ -69,12 +71,16 @@ impl<'a> Tracer<'a> {
         })?;
         write(CUPTI_FILE, find_cupti()?.as_os_str().as_bytes())?;
         write(BUDGET_FILE, recording.budget.min(largest_file() / 2).to_string().as_bytes())?;
-        Ok(Self { output, recording, folder, library })
+        Ok(Self { output, recording, folder, library, marks_unset_memory: false })
     }
 
     pub fn run(self, words: &[OsString], input: &Input, echo: Echo) -> Result<Run> {
         let mut command = Command::new(&words[0]);
         command.args(&words[1..]).env(INJECTION, &self.library);
+        if self.marks_unset_memory {
+            // glibc then fills it with bytes of 0x5a, which are huge as any type of number.
+            command.env("MALLOC_PERTURB_", "165");
+        }
         signals::tie_to_this_process(&mut command);
         let cannot_wait = |error: io::Error| {
             format!("cannot wait for the program: {error}\nhelp: check that /bin/cat runs")
@@ -91,6 +97,7 @@ impl<'a> Tracer<'a> {
             input.settle();
             capture.join().expect("it does not panic").map_err(unwritable)?;
         }
+        let _progress = crate::progress::start("Writing the trace");
         let summary = collect::collect(self.folder.path(), self.output, words, end, self.recording)
             .map_err(unwritable)?;
         match summary.failure {

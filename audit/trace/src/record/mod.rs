@@ -19,11 +19,10 @@ use std::path::Path;
 use std::process::ExitCode;
 
 pub use input::Input;
-pub use launch::Tracer;
-pub use output::Echo;
+pub use launch::{Run, Tracer};
 
 use crate::Result;
-use crate::options::Recording;
+use crate::options::{Echo, Recording};
 
 /// Traces the command, and then ends as the program did.
 pub fn trace(output: &Path, command: &[OsString], recording: &Recording) -> Result<ExitCode> {

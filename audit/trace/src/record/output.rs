@@ -12,16 +12,10 @@ use std::thread::{self, JoinHandle};
 use cuda_sys_trace_format::{Line, escape};
 
 use super::signals;
+use crate::options::Echo;
 
 /// A longer line of output becomes several.
 const LONGEST_LINE: u64 = 1 << 20;
-
-/// Whether the user sees what the program prints.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Echo {
-    On,
-    Off,
-}
 
 /// Has the command's output copied into `file`. The thread ends when the command has been dropped,
 /// and each process of the program has ended.
@@ -39,6 +33,7 @@ pub fn capture(
     let (file, mut shown) = (File::create(file)?, None);
     match echo {
         Echo::On => shown = Some(io::stdout().as_fd().try_clone_to_owned()?.into()),
+        Echo::ToStandardError => shown = Some(io::stderr().as_fd().try_clone_to_owned()?.into()),
         Echo::Off => drop(command.stderr(std::process::Stdio::null())),
     }
     Ok(thread::spawn(move || copy(from.into(), file, shown)))

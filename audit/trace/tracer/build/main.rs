@@ -104,7 +104,7 @@ fn bindings(include: &[PathBuf]) -> Result<String, String> {
         .allowlist_type("cu(CtxSynchronize|(Library|Module)Get).*_params")
         .allowlist_type("CUpti_(CallbackData|CallbackDomain|CallbackIdState|StateData|.*_api_trace_cbid)")
         .allowlist_type("CUresult|CUmemorytype|CUpointer_attribute|CUdevice_attribute|link_map")
-        .allowlist_function("cuda.*|dl(open|sym|addr1)|mmap|munmap|posix_fallocate")
+        .allowlist_function("cuda.*|dl(open|sym|addr1)|mmap|munmap|(posix_)?fallocate")
         .allowlist_function("_Unwind_(Backtrace|GetIP|GetCFA)")
         .allowlist_function("pthread_(self|getattr_np|attr_getstack|attr_destroy)")
         .allowlist_function("process_vm_readv|getpid|getpagesize|pthread_atfork|memmem|free")

@@ -4,8 +4,10 @@ use std::collections::BTreeSet;
 use std::fmt::Write as _;
 use std::fs::File;
 use std::io::{self, BufWriter, Write};
+use std::os::fd::AsRawFd;
 use std::path::Path;
 
+use cuda_sys_trace_format::hash::PORTION;
 use cuda_sys_trace_format::pieces::Header;
 use cuda_sys_trace_format::{Data, Direction, Kind, Seen, Unread, Value};
 
@@ -139,6 +141,12 @@ impl Recorder {
         };
         if !fits || !self.kept.insert(header) {
             return Ok(());
+        }
+        if size > PORTION {
+            // Only for speed: a file system need not find room for each page as it comes.
+            let (start, length) = (self.length as _, (Header::SIZE + size) as _);
+            // SAFETY: it touches no memory.
+            unsafe { crate::c::fallocate(file.as_raw_fd(), 0, start, length) };
         }
         let mut file = BufWriter::with_capacity((Header::SIZE + size).min(1 << 16), file);
         file.write_all(&header.to_bytes())?;
