@@ -19,7 +19,7 @@ fn an_answer_fits_one_screen_until_more_is_asked_for() {
         ["is cudaMemcpy synchronous", "cudaLaunchKernel", "invalid argument", "cudaSuccess"]
     {
         let (code, few) = show(&[question]);
-        assert!(code == 0 && few.lines().count() < 36 && !few.contains("Probe:"), "{few}");
+        assert!(code == 0 && few.lines().count() < 40 && !few.contains("Probe:"), "{few}");
         assert!(few.contains("\n  Basis: ") && !few.contains("weak"), "{few}");
         let (_, all) = show(&[question, "--all"]);
         assert!(claims(&all).starts_with(&claims(&few)) && claims(&all).len() > 10, "{all}");

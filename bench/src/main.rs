@@ -1,4 +1,4 @@
-//! Times the same work through CUDA C++, cuda-sys and cudarc. `docs/performance.md` has the method.
+//! Times the same work through CUDA C++, cuda-sys and cudarc. `bench/README.md` has the method.
 
 #![allow(clippy::duplicate_mod)]
 

@@ -31,6 +31,7 @@
 //!
 //! In the repository, `docs/porting.md` is the guide, `docs/declarations.md` shows what Rust gets of
 //! each kind of declaration, and `docs/building.md` covers flags and environment variables.
+//! The module `details` has the rare cases of both.
 
 #![warn(missing_docs)]
 
@@ -71,4 +72,14 @@ use toolkit::Toolkit;
 /// does not depend on `cuda-sys` directly, this says so and ends the build script.
 pub fn version_cfgs() {
     error::or_exit(Toolkit::from_metadata()).print_cfgs();
+    cargo::print_all();
+}
+
+/// The rare cases that the manual leaves out. It has no code.
+#[cfg(all(doc, not(doctest)))]
+pub mod details {
+    #[doc = include_str!("../details/building.md")]
+    pub mod building {}
+    #[doc = include_str!("../details/declarations.md")]
+    pub mod declarations {}
 }

@@ -33,7 +33,10 @@
 //! To compile your own kernels, or to call a library such as cuBLAS, use the crate `cuda-sys-build`
 //! from your `build.rs`.
 //!
-//! # Differences from C
+//! # What is bound
+//!
+//! `use cuda_sys::*` gives Rust every CUDA name that `#include <cuda_runtime.h>` gives C, and also
+//! `cudaProfilerStart` and `cudaProfilerStop`. These are the differences:
 //!
 //! - A name that is a Rust keyword gains `_`, so `type` is `type_`.
 //! - An anonymous struct or union is a field named `__bindgen_anon_1`, and the next `__bindgen_anon_2`.
@@ -42,6 +45,9 @@
 //! - A struct's `Default` is C's `= {0}`, except that [`dim3`] defaults to 1, 1, 1.
 //! - A struct that holds only numbers, such as [`dim3`] or [`float4`], has `==`, which compares its fields.
 //! - Macros for attributes, such as `CUDARTAPI`, and macros for initialisers are left out.
+//! - A macro that is a bare number, such as `cudaEventDisableTiming`, is a `c_uint`, because that is
+//!   the type of flags. The few that are no flags have the type of the place where C uses them:
+//!   `CUDART_VERSION` is a `c_int`, and `CUDA_IPC_HANDLE_SIZE` is a `usize`.
 //!
 //! # What C++ gets from nvcc and from inline code
 //!
@@ -76,7 +82,7 @@
 //!
 //! # Further reading
 //!
-//! In the repository, `docs/porting.md` translates C to Rust, and `docs/semantics.md` records
+//! In the repository, `docs/c-to-rust.md` translates C to Rust, and `docs/semantics.md` records
 //! what the calls were seen to do on a GPU.
 
 #![no_std]

@@ -80,6 +80,7 @@ fn sources(out: &Path) {
         .methods("Buffer")
         .ported("prepare")
         .compile("program");
+    base().optional_library("cuda").compile("optional");
     base().source("cuda/target.cu").compile("target");
     base()
         .source("library/src/nested.cu")

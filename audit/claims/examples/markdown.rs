@@ -51,7 +51,7 @@ fn page(out: &mut String) {
     say!(
         out,
         "{} claims, each linked to the probe that checks it. `audit show` finds them by function, error or plain words. \
-         The labels are model-labelled; [audit.md](audit.md) says what they mean, and what the probes cannot show.\n",
+         A language model chose each basis; [audit.md](audit.md) says what those mean, and what the probes cannot show.\n",
         topics::all().count()
     );
     let anchor = |title: &str| format!("[{title}](#{})", title.to_lowercase().replace(' ', "-"));

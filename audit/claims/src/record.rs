@@ -1,4 +1,4 @@
-//! The record of a run, which users keep as JSON. `docs/audit.md` describes the format.
+//! The record of a run, which users keep as JSON. `audit/README.md` describes the format.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;

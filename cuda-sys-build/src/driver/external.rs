@@ -9,7 +9,7 @@ use crate::cargo;
 use crate::error::{Error, Result};
 use crate::libraries::{self, Link};
 use crate::link::{self, External, Finder, Target};
-use crate::model::{Entity, Kind, Reason};
+use crate::model::{Kind, Reason};
 use crate::system;
 
 pub fn link(project: &Project, target: &Target, products: &mut [Product]) -> Result<External> {
@@ -55,9 +55,6 @@ fn for_symbols(
     let undefined = symbols.map(|symbol| &*symbol.name).filter(|name| !defined.contains(name));
     let is_linked = |library: &str| links.iter().any(|link| link.is_of(library));
     system::warn(&link::missing_libraries(undefined.clone(), is_linked));
-    if links.iter().all(|link| *link == Link::Nothing || link.loadable().is_some()) {
-        system::warn(&missing_bodies(products, &undefined.clone().collect()));
-    }
     // C finds the entries of a section by these symbols, and lld would drop the entries.
     if undefined.clone().any(|name| name.starts_with("__start_")) {
         cargo::tell("rustc-link-arg", "-Wl,-z,nostart-stop-gc");
@@ -70,28 +67,6 @@ fn for_symbols(
         .chain(["cuInit"])
         .filter(|name| libraries::that_defines(name) == Some("cuda"));
     External::new(target, links, &of_driver.collect(), optional)
-}
-
-/// A warning for each function that the sources declare and call, but do not define.
-fn missing_bodies(products: &[Product], undefined: &HashSet<&str>) -> Vec<String> {
-    let decls = products
-        .iter()
-        .filter(|it| !matches!(it.input, Input::Libraries(_)))
-        .flat_map(|it| &it.decls);
-    let ported: HashSet<&str> =
-        decls.clone().filter(|it| it.id.entity == Entity::Port).map(|it| &*it.name).collect();
-    let mut warnings = Vec::new();
-    for decl in decls.filter(|decl| !ported.contains(&*decl.name)) {
-        if let Kind::Function(function) = &decl.kind
-            && undefined.contains(&*function.symbol)
-        {
-            warnings.push(format!(
-                "no source defines `{0}` ({1}): if the link fails, add `.ported(\"{0}\")` to the `Build` in build.rs for a body in Rust, or give `source` the file that has one",
-                decl.name, decl.place
-            ));
-        }
-    }
-    warnings
 }
 
 /// A kernel in a library's header can be launched only if nvcc has compiled it, for the runtime that

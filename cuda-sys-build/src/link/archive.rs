@@ -9,13 +9,18 @@ use crate::model::LinkAttribute;
 use crate::nvcc::cc_error;
 use crate::system::{self, from_cargo};
 
+/// The name of the object that has the user's files. Only the linker can tell that a function has no
+/// body anywhere, and its error quotes this name.
+const COMBINED: &str =
+    "your files; if a function's body is in Rust, add .ported(\"its_name\") in build.rs.o";
+
 /// Links objects into one. From an archive, the linker would take only those that something uses,
 /// in the order of their uses, and would let a weak definition stand in for a later strong one.
 pub fn combine(target: &Target, mut objects: Vec<PathBuf>) -> Result<PathBuf> {
     if objects.len() == 1 {
         return Ok(objects.remove(0));
     }
-    let combined = target.scratch.join("program.o");
+    let combined = target.scratch.join(COMBINED);
     let mut command = target.dialect.host_compiler();
     // Two files' sections of one name stay apart, so that either can be dropped if it is unused.
     command.args(["-r", "-nostdlib", "-Wl,--unique", "-o"]).arg(&combined).args(objects);

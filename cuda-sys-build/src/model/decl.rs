@@ -20,6 +20,8 @@ pub struct Decl {
     pub overload: Option<Overload>,
     /// Whether C++ could choose an overload that is no declaration of the user's.
     pub has_hidden_overload: bool,
+    /// For a function that is left out and has no `overload`.
+    pub parameter_count: usize,
     pub place: Place,
     pub docs: Docs,
     pub role: Role,
@@ -252,6 +254,7 @@ impl Decl {
             name,
             overload: None,
             has_hidden_overload: false,
+            parameter_count: 0,
             place: Place::default(),
             docs: Docs::default(),
             role: Role::Supporting,

@@ -127,7 +127,7 @@ fn as_cpp(text: &str) -> Option<String> {
         cpp_number_type(word).unwrap_or(word).to_owned() + &part[word.len()..]
     };
     // rustc may name one of CUDA's types by its path in cuda-sys.
-    let text = ["cuda_sys::", "small_floats::", "bindings::"]
+    let text = ["cuda_sys::", "small_floats::", "cuda_fp16::", "cuda_bf16::", "cuda_fp8::"]
         .iter()
         .fold(text.to_owned(), |text, module| text.replace(module, ""));
     let parts = text.trim().trim_start_matches("::").split_inclusive(|c| !is_word(c));

@@ -97,7 +97,8 @@ impl<'u> Reader<'u> {
         let id = Id::new(entity, &name);
         if self.known(id).is_none() {
             let decl = self.decl(id, name, cursor);
-            self.add(Decl { role: Role::Listed, ..decl }, Err(reason));
+            let parameter_count = cursor.any_parameters().len();
+            self.add(Decl { role: Role::Listed, parameter_count, ..decl }, Err(reason));
         }
     }
 }

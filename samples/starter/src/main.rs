@@ -5,7 +5,10 @@ use std::ptr::null_mut;
 
 use cuda_sys::*;
 
-include!(concat!(env!("OUT_DIR"), "/kernels.rs"));
+mod c {
+    include!(concat!(env!("OUT_DIR"), "/kernels.rs"));
+}
+use c::*;
 
 #[track_caller]
 fn check(status: cudaError_t) {

@@ -9,12 +9,13 @@ use crate::scratch::{Crate, Outcome, REPOSITORY};
 
 const README: &str = include_str!("../../../README.md");
 const GUIDE: &str = include_str!("../../../docs/porting.md");
+const REFERENCE: &str = include_str!("../../../docs/c-to-rust.md");
 const CPP: &str = include_str!("../../../docs/cpp.md");
 
 const MAIN: &str = "src/main.rs";
 const CUDA: &str = "cuda/app.cu";
 
-/// What the second half of the guide takes for granted.
+/// What `REFERENCE` takes for granted.
 const REFERENCE_START: &str = r#"
     #![allow(unused, non_upper_case_globals)]
     use std::{ffi::{CStr, c_void}, ptr::null_mut};
@@ -23,7 +24,7 @@ const REFERENCE_START: &str = r#"
     fn main() {}
 "#;
 
-/// The variables in the rows of the guide's table "C to Rust".
+/// The variables in the rows of its table of calls.
 const CUDA_VARIABLES: &str = "mut d: *mut f32, h: &mut [f32], n: i32, bytes: usize, stream: cudaStream_t, \
     mut event: cudaEvent_t, graph: cudaGraph_t, mut exec: cudaGraphExec_t, mut grid: i32, mut block: i32, \
     prop: cudaDeviceProp, mut res: cudaResourceDesc, array: cudaArray_t, \
@@ -84,7 +85,7 @@ fn builds_without_warnings(user: &Crate) {
     assert!(success && !stderr.contains("warning"), "{stderr}");
 }
 
-/// The program prints the CPU's sum first. Without a GPU, it must then stop at `cudaMalloc`.
+/// The program prints one sum first. Without a GPU, it must then stop with an error of CUDA's.
 #[track_caller]
 fn prints_the_sums(user: &Crate, expected: &str) {
     let Outcome { success, stdout, stderr } = user.cargo("run");
@@ -93,25 +94,32 @@ fn prints_the_sums(user: &Crate, expected: &str) {
         assert_eq!(stdout, expected);
     } else {
         assert!(
-            stderr.lines().any(|it| it.contains("cudaMalloc") && it.contains("failed")),
+            stderr.contains("sizeof host) failed") || stderr.contains(": cudaError"),
             "{stderr}"
         );
         assert_eq!(stdout, expected.split_inclusive('\n').next().unwrap());
     }
 }
 
+/// `.ci/tutorial` runs the commands of the first two steps.
 #[test]
-#[ignore = "needs cuBLAS"]
-fn each_step_of_the_port_has_the_originals_sum_on_the_cpu() {
+fn each_step_of_the_tutorial_has_the_originals_first_sum() {
     let introduction = section(GUIDE, "# Porting");
     let output = &Regex::new(r"(?s)```text\n(.*?)```").unwrap().captures(introduction).unwrap()[1];
     let original = &files(introduction)[CUDA];
-    let mut user = with_helper("guide_port", "dependencies.libc = '0.2'");
-    write(user.file(CUDA, original), &files(section(GUIDE, "1.")));
-    for step in ["2.", "3."] {
+    let mut user = Crate::new("guide_port");
+    user.file(CUDA, original);
+    for step in ["1.", "3."] {
         write(&mut user, &files(section(GUIDE, step)));
         prints_the_sums(&user, output);
     }
+
+    // This step adds lines to the last one's `main.rs`.
+    let mut step = files(section(GUIDE, "5."));
+    step.insert(MAIN.to_owned(), files(section(GUIDE, "3."))[MAIN].clone() + &step[MAIN]);
+    write(&mut user, &step);
+    prints_the_sums(&user, output);
+    assert!(user.cargo("test").stdout.contains("it_fills_as_c_does ... ok"));
 
     // This step's C++ is a prototype, which replaces the function's definition.
     let mut step = files(section(GUIDE, "4."));
@@ -124,11 +132,11 @@ fn each_step_of_the_port_has_the_originals_sum_on_the_cpu() {
 
 /// These share a crate, so that nvcc runs once.
 #[test]
-fn the_porting_guides_reference_compiles_and_the_page_on_cpp_runs() {
+fn the_page_from_c_to_rust_compiles_and_the_page_on_cpp_runs() {
     let cpp = files(CPP);
-    let reference = files(GUIDE.split_once("\n## C to Rust").unwrap().1);
+    let reference = files(REFERENCE);
     let vectors = function_of_table(section(CPP, "Vectors and strings"), VECTOR_VARIABLES);
-    let calls = function_of_table(section(GUIDE, "C to Rust"), CUDA_VARIABLES);
+    let calls = function_of_table(section(REFERENCE, "Calls"), CUDA_VARIABLES);
 
     let mut user = with_helper("guide", "");
     user.file("build.rs", &cpp["build.rs"])

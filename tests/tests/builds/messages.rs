@@ -1,6 +1,6 @@
 //! A failure says what is wrong, what to do about it, and nothing else.
 
-use crate::scratch::Crate;
+use crate::scratch::{Crate, REPOSITORY};
 
 /// What cargo prints for a build that fails.
 fn failure(user: &Crate) -> String {
@@ -32,7 +32,7 @@ const TEMPLATES: &str = "#include <cuda_bf16.h>
 #[test]
 fn the_line_to_add_for_an_instance_works() {
     let mut user = Crate::with_source("instance-lines", TEMPLATES);
-    user.prints("{ let _ = fill::<cuda_sys::__nv_bfloat16>(); 1 }");
+    user.prints("{ let _ = fill::<cuda_bf16::__nv_bfloat16>(); 1 }");
     let text = failure(&user);
     let line = text.split_once("add `").and_then(|(_, rest)| rest.split_once('`')).expect(&text).0;
     assert_eq!(user.source(line).run().trim(), "1");
@@ -49,7 +49,9 @@ fn what_is_left_out_gives_its_reason_and_no_false_advice() {
     for call in ["{ let half: f32 = halve(1.0, true); half }", "Cell { value: 1 }.peek()"] {
         let text = failure(user.prints(call));
         assert!(
-            text.contains("runs only on the device") && text.contains("1 previous error"),
+            text.contains("runs only on the device")
+                && !text.contains("E0061")
+                && !text.contains("E0308"),
             "{text}"
         );
     }
@@ -59,5 +61,27 @@ fn what_is_left_out_gives_its_reason_and_no_false_advice() {
 fn a_prototype_without_a_body_names_the_line_to_add() {
     let source = "int leaf(int); int unused(int); int twice(int x) { return 2 * leaf(x); }";
     let text = failure(Crate::with_source("no-body", source).prints("twice(1)"));
-    assert!(text.contains("add `.ported(\"leaf\")`") && !text.contains("`unused`"), "{text}");
+    assert!(text.contains("leaf(int)") && text.contains("add .ported("), "{text}");
+}
+
+#[test]
+#[ignore = "downloads cuRAND"]
+fn static_curand_gets_the_library_that_it_needs() {
+    let mut user = Crate::new("static_curand");
+    let shipping = crate::shipping::section("A static library");
+    crate::shipping::write_files(&mut user, shipping);
+    let toolkit = user.shell(&format!("'{REPOSITORY}/scripts/toolkit' 12.9 curand"));
+    let (toolkit, archive) = (toolkit.trim(), format!("{REPOSITORY}/.cuda/static-curand"));
+    user.shell(&format!(
+        "[ -e '{archive}' ] || micromamba create -qy --override-channels -c conda-forge --no-deps \
+         --prefix '{archive}' libcurand-static=10.4.1.81"
+    ));
+    user.env("LIBRARY_PATH", &format!("{archive}/targets/x86_64-linux/lib"));
+    let main = "include!(concat!(env!(\"OUT_DIR\"), \"/libraries.rs\"));
+        fn main() { print!(\"{:?}\", unsafe { curandCreateGeneratorHost(&mut std::ptr::null_mut(), CURAND_RNG_PSEUDO_DEFAULT) }) }";
+    assert_eq!(
+        user.file("src/main.rs", main).env("CUDA_PATH", toolkit).run(),
+        "CURAND_STATUS_SUCCESS"
+    );
+    assert!(!user.inspect("readelf", "-d").contains("curand"));
 }

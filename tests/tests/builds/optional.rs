@@ -6,15 +6,7 @@ use crate::scratch::Crate;
 const SOURCE: &str =
     "#include <cuda.h>\nint count_in_c() { int count; cuDeviceGetCount(&count); return count; }";
 
-/// It lacks `cuCtxSynchronize`. One function has more arguments than there are registers, and one a float.
-const DRIVER: &str = r#"
-    int cuInit(unsigned flags) { return 0; }
-    int cuDeviceGetCount(int *count) { *count = 7; return 0; }
-    int cuTexRefSetMipmapLevelBias(void *texture, float bias) { return bias == 2.5f ? 0 : 1; }
-    int cuLaunchKernel(void *f, unsigned a, unsigned b, unsigned c, unsigned d, unsigned e, unsigned g,
-                       unsigned h, void *stream, void **arguments, void **extra) {
-        return a == 1 && b == 2 && c == 3 && d == 4 && e == 5 && g == 6 && h == 7 && !extra ? 0 : 1;
-    }"#;
+const DRIVER: &str = include_str!("../../cuda/driver.c");
 
 const CALLS: &str = r#"{
     let (mut count, null) = (0, null_mut::<std::ffi::c_void>());

@@ -1,4 +1,4 @@
-//! Builds the examples of `docs/declarations.md` as one program, and runs it.
+//! Builds the examples of `docs/declarations.md`, and of its rare cases, as one program, and runs it.
 //!
 //! A block's fence says what is expected of it:
 //!
@@ -15,7 +15,10 @@ use regex::Regex;
 
 use crate::scratch::Crate;
 
-const PAGE: &str = include_str!("../../../docs/declarations.md");
+const PAGE: &str = concat!(
+    include_str!("../../../docs/declarations.md"),
+    include_str!("../../../cuda-sys-build/details/declarations.md")
+);
 const MAIN: &str = "src/main.rs";
 
 /// Where a file's first block has this, its later blocks go there and not to the end.

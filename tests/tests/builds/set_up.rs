@@ -118,3 +118,34 @@ fn a_copy_of_the_starter_builds_elsewhere_through_the_script() {
         .unwrap();
     assert!(output.status.success() && user.binary().exists(), "{output:?}");
 }
+
+#[test]
+#[ignore = "needs cuBLAS and cmake"]
+fn nvcc_make_and_cmake_work_under_the_script() {
+    let folder = tempfile::tempdir().unwrap();
+    for (name, text) in [
+        (
+            "app.cu",
+            "#include <cublas_v2.h>\nint main() { return !cublasGetStatusName(CUBLAS_STATUS_SUCCESS); }",
+        ),
+        (
+            "Makefile",
+            "CUDA_PATH ?= /usr/local/cuda\nmade:\n\t$(CUDA_PATH)/bin/nvcc app.cu -L$(CUDA_PATH)/lib64 -lcublas -o made",
+        ),
+        (
+            "CMakeLists.txt",
+            "cmake_minimum_required(VERSION 3.18)\nproject(app CUDA)\nfind_package(CUDAToolkit REQUIRED)\n\
+            add_executable(app app.cu)\ntarget_link_libraries(app CUDA::cublas)",
+        ),
+    ] {
+        std::fs::write(folder.path().join(name), text).unwrap();
+    }
+    let commands = r#"unset CUDA_PATH LD_LIBRARY_PATH
+        "$0" nvcc -g app.cu -lcublas -o typed
+        echo 'make && cmake -B build && cmake --build build' | "$0" bash
+        ./typed && ./made && build/app"#;
+    let mut shell = Command::new("sh");
+    shell.args(["-ec", commands, &format!("{REPOSITORY}/scripts/with-cuda")]).current_dir(&folder);
+    let output = shell.output().unwrap();
+    assert!(output.status.success(), "{output:?}");
+}

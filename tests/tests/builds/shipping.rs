@@ -4,13 +4,13 @@ use regex::Regex;
 
 use crate::scratch::{Crate, Outcome, REPOSITORY};
 
-fn section(title: &str) -> &'static str {
+pub fn section(title: &str) -> &'static str {
     let page = include_str!("../../../docs/shipping.md");
     page.split("\n## ").find(|section| section.starts_with(title)).unwrap()
 }
 
 /// Writes each block whose first line names a file, with this checkout in place of the git URL.
-fn write_files(user: &mut Crate, section: &str) {
+pub fn write_files(user: &mut Crate, section: &str) {
     let blocks = Regex::new(r"(?s)```\w+\n(?://|#) (\S+)\n(.*?)```").unwrap();
     let by_git = Regex::new(r#"(?m)^(\S+) = \{ git = "[^"]*""#).unwrap();
     for block in blocks.captures_iter(section) {
@@ -42,7 +42,7 @@ fn a_binary_finds_its_libraries_beside_it() {
     let commands = commands
         .replace("--release", "--offline")
         .replace("target/release", "../target/debug")
-        .replace("\"$cuda\"/lib", &format!("'{}'", env!("TOOLKIT_LIB_DIR")));
+        .replace("\"$CUDA_PATH\"/lib", &format!("'{}'", env!("TOOLKIT_LIB_DIR")));
     let set_up =
         "export CARGO_TARGET_DIR=\"${PWD%/*}/target\" CUDA_PATH=\"$cuda\"; unset CUDAARCHS";
     assert_eq!(user.shell(&format!("{set_up}\n{commands}\ndist/app")), "NVRTC_SUCCESS");
@@ -110,4 +110,14 @@ fn an_archive_that_cmake_rebuilds_is_linked_again() {
     };
     build("1");
     build("2");
+}
+
+#[test]
+#[ignore = "needs cuBLAS"]
+fn a_program_falls_back_to_the_cpu_with_cublas_and_without() {
+    let mut user = Crate::new("falls_back");
+    write_files(&mut user, section("A program that falls back"));
+    prints_without_warnings(user.env("CUDA_SYS_RPATH", "none").cargo("run"), "6\n");
+    assert_eq!(user.run_alone(), "6\n");
+    assert!(!user.inspect("readelf", "-d").contains("cublas"));
 }

@@ -1,4 +1,4 @@
-//! The types of a trace, on which the tracer and `audit` must agree. `docs/trace-format.md` shows
+//! The types of a trace, on which the tracer and `audit` must agree. `audit/trace/README.md` shows
 //! their text.
 //!
 //! Each type is written by its `Display`, and read by the `parse` beside that. A trace is a list of

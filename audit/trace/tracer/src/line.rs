@@ -1,5 +1,5 @@
 //! Writes a call's arguments as text, by following their types in the schema. New allocations and
-//! handles get their names on the way. `docs/trace-format.md` describes the format.
+//! handles get their names on the way. `audit/trace/README.md` describes the format.
 
 use std::sync::Arc;
 

@@ -75,8 +75,11 @@ pub fn placeholder(cx: &Context, decl: &Decl, reason: &Reason, out: &mut Section
 /// It takes as many arguments as C++'s, of any types, and its result fits anywhere. So rustc has
 /// nothing to say about a call but the reason.
 fn function(name: &str, receiver: Option<&str>, decl: &Decl, bound: &str, page: &mut Page) {
-    let types = decl.overload.iter().flat_map(|overload| &overload.0);
-    let any = types.filter(|ty| *ty != "...").map(|_| "_: impl Sized");
+    let count = match &decl.overload {
+        Some(overload) => overload.0.iter().filter(|ty| *ty != "...").count(),
+        None => decl.parameter_count,
+    };
+    let any = std::iter::repeat_n("_: impl Sized", count);
     page.list(
         &format!("pub fn {name}("),
         &Vec::from_iter(receiver.into_iter().chain(any)),

@@ -80,7 +80,7 @@ pub fn file(name: &str, library: &Library, linking: &Linking) -> String {
         sections.require(Support::Objects);
     }
     links(linking.libraries, &mut sections);
-    linking.probes.iter().for_each(|it| probe(it, sections.glue()));
+    linking.probes.iter().for_each(|it| probe(it, sections.item()));
 
     let mut page = Page::new(0);
     page.paragraph(
