@@ -30,6 +30,10 @@ fn instance<'a>(text: &str, decls: impl Iterator<Item = &'a Decl>) -> Result<()>
         spelled alike. If several templates of that name accept those \
         arguments, add the parameters of the one that you mean, as in `get<int>(const char *, int &)`";
     let reason = tries.first().and_then(|decl| decl.left_out.as_ref());
+    let help = match reason {
+        Some(reason) if reason.cause == Reason::DEVICE_ONLY => &reason.help,
+        _ => help,
+    };
     let cause = reason.map_or("no source defines a function template of that name", |it| &it.cause);
     Err(Error::new(format!("cannot instantiate `{text}`: {cause}"), help))
 }

@@ -208,6 +208,8 @@ pub struct Reason {
 }
 
 impl Reason {
+    pub const DEVICE_ONLY: &str = "it runs only on the device";
+
     pub fn new(cause: impl Into<String>, help: impl Into<String>) -> Self {
         Self { cause: cause.into(), help: help.into() }
     }

@@ -62,7 +62,7 @@ pub fn device_only(function: Cursor) -> Reason {
         CXCursor_FunctionTemplate => "call it from a kernel",
         _ => "call it from a kernel, or make it `__host__ __device__`",
     };
-    Reason::new("it runs only on the device", help)
+    Reason::new(Reason::DEVICE_ONLY, help)
 }
 
 impl<'u> Reader<'u> {

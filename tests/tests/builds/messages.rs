@@ -26,7 +26,11 @@ fn a_failed_build_prints_only_its_error() {
 const TEMPLATES: &str = "#include <cuda_bf16.h>
     template <class T> __global__ void fill(T *out) { *out = T(); }
     template <class... T> int count(T...) { return sizeof...(T); }
-    struct Cell { int value; __device__ int peek() const { return value; } };
+    struct Cell {
+        int value;
+        __device__ int peek() const { return value; }
+        template <class T> __device__ T get() const { return value; }
+    };
     __device__ float halve(float x, bool exactly) { return x / 2; }";
 
 #[test]
@@ -46,15 +50,18 @@ fn what_is_left_out_gives_its_reason_and_no_false_advice() {
     let text = failure(user.source(".instance(\"count<int, float>\")"));
     assert!(text.contains("`count_int_float`"), "{text}");
 
-    for call in ["{ let half: f32 = halve(1.0, true); half }", "Cell { value: 1 }.peek()"] {
-        let text = failure(user.prints(call));
-        assert!(
-            text.contains("runs only on the device")
-                && !text.contains("E0061")
-                && !text.contains("E0308"),
-            "{text}"
-        );
-    }
+    let text = failure(user.prints("{ let half: f32 = halve(1.0, true); half }"));
+    assert!(
+        text.contains("runs only on the device") && text.contains("1 previous error"),
+        "{text}"
+    );
+    let list = user.declarations();
+    assert!(list.contains("Cell::peek") && !list.contains("was not asked for"), "{list}");
+    let text = failure(user.source(".methods(\"Cell\").instance(\"Cell::get<int>\")"));
+    assert!(
+        text.contains("runs only on the device") && !text.contains("needs `methods`"),
+        "{text}"
+    );
 }
 
 #[test]
