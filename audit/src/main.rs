@@ -50,13 +50,13 @@ fn execute(command: Command) -> Result<ExitCode> {
             let echo = if format.json { trace::Echo::ToStandardError } else { trace::Echo::On };
             let programs =
                 trace::Programs { original, port, arguments, may_rerun: !no_rerun, echo };
-            return conclude(trace::compare(&programs, &budget.into(), &leniency.into())?, format);
+            return conclude(trace::compare(&programs, &budget.into(), &leniency.into()), format);
         }
         Command::Trace { output, budget, command } => {
             return trace::trace(&output, &command, &budget.into());
         }
         Command::Diff { a, b, more, leniency, format } => {
-            return conclude(stored::diff(&[vec![a, b], more].concat(), &leniency.into())?, format);
+            return conclude(stored::diff(&[vec![a, b], more].concat(), &leniency.into()), format);
         }
         Command::Completions { shell } => {
             clap_complete::generate(
@@ -71,7 +71,12 @@ fn execute(command: Command) -> Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
-fn conclude(Report { verdict, text, mut facts }: Report, format: Format) -> Result<ExitCode> {
+fn conclude(report: Result<Report>, format: Format) -> Result<ExitCode> {
+    let Report { verdict, text, mut facts } = report.unwrap_or_else(|why| Report {
+        verdict: Verdict::Unknown(why),
+        text: String::new(),
+        facts: serde_json::json!({}),
+    });
     let (word, outcome) = match verdict {
         Verdict::Same => ("same", Ok(ExitCode::SUCCESS)),
         Verdict::Different => ("different", Ok(ExitCode::FAILURE)),

@@ -47,6 +47,8 @@ fn diff_knows_the_built_in_records_and_prints_json() {
     std::fs::write(&b, &trace[..trace.len() - 5]).unwrap();
     assert_eq!(json(&["diff", &a, &b])["verdict"], "unknown");
 
+    assert_eq!(json(&["diff", &a, "absent"])["verdict"], "unknown");
+
     let wide = format!("\u{feff}{trace}");
     std::fs::write(&b, Vec::from_iter(wide.encode_utf16().flat_map(u16::to_le_bytes))).unwrap();
     assert_prints(audit(&["diff", &a, &b]), 2, &["UTF-16", "save it as UTF-8"]);

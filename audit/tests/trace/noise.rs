@@ -40,7 +40,7 @@ fn each_piece_is_judged_by_its_own_spread() {
 fn a_small_element_is_not_lost_among_large_ones() {
     let make = |run: Run, index: u32| {
         let last = if index == PORT { -1.0 } else { 1.0 };
-        let [a, b, c] = [1e6, 2e6, 3e6].map(|number| moved(number, index % 2));
+        let [a, b, c] = [1e7, 2e7, 3e7].map(|number| moved(number, index % 2));
         run.launch("float*", "device#1").fetch(&floats(&[a, b, c, last]))
     };
     for flags in [&[][..], &["--tolerance=1e-5"]] {
@@ -203,4 +203,57 @@ fn lines_in_no_fixed_order_are_compared_as_a_set() {
         1,
         &["no fixed order", "- A: 2 20\n+ B: 2 21"],
     );
+}
+
+#[test]
+fn a_time_or_a_wide_spread_excuses_no_gross_error() {
+    for lines in [
+        ["loss 10.812345 (took 2 ms)", "loss 43.3 (took 2 ms)", "loss 10.812346 (took 3 ms)"],
+        ["max error 1.2e-7", "max error 43.3", "max error 2.4e-7"],
+        ["t 0: 0\nt 1: 1\n90 polls", "t 0: 77\nt 1: 88\n95 polls", "t 1: 1\nt 0: 0\n500 polls"],
+    ] {
+        assert_prints(
+            printing(3, |index| lines[index as usize].to_owned()),
+            1,
+            &["output differs"],
+        );
+    }
+    let shuffled = ["[NAME]\na\nb\n10.81", "[NAME]\nb\na\n10.82", "[NAME]\nb\na\n10.82"];
+    assert_prints(printing(3, |index| shuffled[index as usize].to_owned()), 0, &["4 lines"]);
+    assert_prints(printing(2, |index| format!("{} {index}", "* ".repeat(100_000))), 1, &[]);
+}
+
+#[test]
+fn untyped_integers_are_not_taken_for_noise_or_for_addresses() {
+    for [right, wrong] in [[-1_i32, -7], [0x4040_4040, 0x4040_4043], [0, 900]] {
+        let report = measured(|run, index| {
+            let value = if index == PORT { wrong } else { right };
+            noisy(run, index).launch("void*", "device#2").data_in(
+                "device#2",
+                "result",
+                &value.to_le_bytes().repeat(3),
+                "",
+            )
+        });
+        assert_prints(report, 1, &["words of unknown type"]);
+    }
+    let pair = measured(|run, index| {
+        run.launch("Pair", if index == PORT { "0x00007d0000000005" } else { "0x0000753000000005" })
+    });
+    assert_prints(pair, 1, &["no known type"]);
+    let random = measured(|run, index| run.upload(&[index as u8; 64]));
+    assert_prints(random, 2, &["differs from itself"]);
+}
+
+#[test]
+fn a_sum_that_cancels_may_agree_in_the_originals_runs_by_chance() {
+    let report = measured(|run, index| {
+        let by_chance = if index == PORT { 1e-7 } else { 0.0 };
+        run.launch("float*", "device#1").fetch(&floats(&[
+            moved(1.0, index),
+            index as f32 * 1e-7,
+            by_chance,
+        ]))
+    });
+    assert_prints(report, 0, &["Within the original's noise"]);
 }

@@ -44,7 +44,7 @@ fn each_slip_of_the_trainers_fails_at_its_line() {
         ("grid", "`gridDim.x` is 128 in A, and 127 in B."),
         ("step", "`args[2].step` is 1 in A, and 2 in B."),
         ("beta2", "`args[2].beta2` is 0.999 in A, and 0.99 in B."),
-        ("mean", "The output differs, after 0 lines alike:\n- A: step 0: loss 4."),
+        ("mean", "The output differs, after 0 lines alike.\n- A: step 0: loss 4."),
     ];
     std::thread::scope(|scope| {
         for (slip, words) in of_blas.into_iter().chain(others) {

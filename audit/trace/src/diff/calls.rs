@@ -156,37 +156,36 @@ impl Pair<'_> {
     /// Notes two values that differ. Returns the field if that counts.
     fn values(&mut self, field: Field, parts: [Part; 2], values: [Value; 2]) -> Option<Field> {
         let (bytes, content) = leaf(self.layouts, &parts[0], 0);
-        let is_untyped = parts.iter().any(|part| part.is_of_unknown_meaning);
-        let (element, bits) = match (values, content) {
-            ([Value::Float(a), Value::Float(b)], _) if parts[0].slot.is_some() => {
-                let is_single = content == Content::Number(Element::Float);
-                let bits = [a.get(), b.get()].map(|number| match is_single {
-                    true => (number as f32).to_bits().into(),
-                    false => number.to_bits(),
-                });
-                (Some(if is_single { Element::Float } else { Element::Double }), Some(bits))
-            }
-            _ if !is_untyped => return Some(field),
-            (_, Content::Unknown) if self.are_the_programs(values) => return Some(field),
-            (_, Content::Pointer(_) | Content::Number(_))
-                if bytes == (0..8) && !self.is_of_library() =>
-            {
-                return Some(field);
-            }
-            (_, Content::Pointer(_)) if self.are_the_programs(values) => return Some(field),
-            _ if (0..8).all(|byte| leaf(self.layouts, &parts[0], byte).1 == Content::Padding) => {
-                return None;
-            }
-            _ => (None, None),
-        };
-        self.outcome.changes.push(Change { field, element, bits });
+        if let ([Value::Float(a), Value::Float(b)], Some(_)) = (values, parts[0].slot) {
+            let (element, bits) = match content {
+                Content::Number(Element::Float) => {
+                    (Element::Float, [a, b].map(|it| (it.get() as f32).to_bits().into()))
+                }
+                _ => (Element::Double, [a, b].map(|it| it.get().to_bits())),
+            };
+            self.outcome.changes.push(Change { field, element: Some(element), bits: Some(bits) });
+            return None;
+        }
+        if (0..8).all(|byte| leaf(self.layouts, &parts[0], byte).1 == Content::Padding) {
+            return None;
+        }
+        let is_typed_by_name = !parts.iter().any(|part| part.is_of_unknown_meaning);
+        let is_whole_field = bytes == (0..8) && content != Content::Unknown;
+        let may_be_pointer = is_whole_field || content == Content::Unknown;
+        if is_typed_by_name
+            || is_whole_field && !self.is_of_library()
+            || may_be_pointer && self.are_the_programs(values)
+        {
+            return Some(field);
+        }
+        self.outcome.changes.push(Change { field, element: None, bits: None });
         None
     }
 
     /// Notes the fields of a word that differ. Returns the first that counts.
     fn bytes(&mut self, index: usize, part: &Part, words: [Bytes; 2]) -> Option<Field> {
         let (size, words) = (words[0].size as u64, words.map(|word| word.bits));
-        let mut next = 0;
+        let (are_addresses, mut next) = (words.iter().all(|word| is_upper_half(&(word >> 32))), 0);
         while next < size {
             let (bytes, content) = leaf(self.layouts, part, next);
             next = bytes.end;
@@ -200,8 +199,20 @@ impl Pair<'_> {
                 // Neither leads to an allocation. Null may face a pointer that was never set.
                 Content::Pointer(_) if bits.contains(&0) => None,
                 Content::Pointer(_) => continue,
-                Content::Unknown if words.iter().all(is_host_address) => continue,
-                Content::Unknown if self.is_of_library() && bits.iter().all(is_upper_half) => {
+                // A library leaves addresses on the host among its parameters, or halves of them.
+                Content::Unknown
+                    if self.is_of_library()
+                        && (are_addresses || bits.iter().all(is_upper_half)) =>
+                {
+                    continue;
+                }
+                // Its upper half may agree in a few runs by chance, so the word is judged whole.
+                Content::Unknown if are_addresses && bits[0] == words[0] >> 32 => {
+                    self.outcome.changes.push(Change {
+                        field: Field { part: index, bytes: 0..8 },
+                        element: None,
+                        bits: None,
+                    });
                     continue;
                 }
                 Content::Unknown => None,
@@ -223,10 +234,6 @@ impl Pair<'_> {
                 && place.is_some_and(|place| !self.of_libraries[side].contains(&place.object))
         })
     }
-}
-
-fn is_host_address(word: &u64) -> bool {
-    is_upper_half(&(word >> 32))
 }
 
 /// Linux puts programs and heaps at the first of these, and libraries and stacks at the second. The

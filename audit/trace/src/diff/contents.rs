@@ -41,55 +41,44 @@ impl Judge<'_> {
     }
 
     /// The floating-point type that noise in bytes of unknown type would have. Noise in a double
-    /// stays in its lower half, and a small integer would be a subnormal float.
+    /// stays in its lower half.
     fn guess(&mut self, stretch: &Stretch) -> Result<Option<Element>> {
-        if !self.yardstick.is_noisy {
+        let size = stretch.bytes.end - stretch.bytes.start;
+        let (mut varies, mut has_upper_half) = (false, false);
+        self.scan.each_difference(stretch, Among::Reruns, |sample| {
+            has_upper_half |= !stretch.position(sample.bytes.start).is_multiple_of(8);
+            varies = true;
+        })?;
+        // A single number may agree in all runs by chance.
+        if !self.yardstick.is_noisy || !varies && size > 8 {
             return Ok(None);
         }
-        let (mut has_upper_half, mut has_integer) = (false, false);
+        let is_double = !has_upper_half && size.is_multiple_of(8);
+        let element = if is_double { Element::Double } else { Element::Float };
+        // Small integers would be NaNs, or numbers far smaller than any in use.
+        let smallest = if is_double { 1e-100 } else { f32::MIN_POSITIVE.into() };
+        let is_usual = |bits: &u64| *bits == 0 || element.value(*bits).abs() >= smallest;
+        let guessed = Stretch { layout: Rc::new(Layout::Number(element)), ..stretch.clone() };
+        let mut are_usual = true;
         for among in [Among::Reruns, Among::Port] {
-            let mut varies = false;
-            self.scan.each_difference(stretch, among, |sample| {
-                let is_subnormal = |bits: &u64| f32::from_bits(*bits as u32).is_subnormal();
-                has_integer |= sample.originals.iter().any(is_subnormal);
-                has_upper_half |= !stretch.position(sample.bytes.start).is_multiple_of(8);
-                varies = true;
+            self.scan.each_difference(&guessed, among, |sample| {
+                are_usual &= sample.originals.iter().all(is_usual) && is_usual(&sample.port);
             })?;
-            if varies {
-                break;
-            }
         }
-        Ok(match has_upper_half || !(stretch.bytes.end - stretch.bytes.start).is_multiple_of(8) {
-            true => (!has_integer).then_some(Element::Float),
-            false => self.are_normal_doubles(stretch)?.then_some(Element::Double),
-        })
-    }
-
-    /// Whether what the port changes would be doubles of a usual size. Pairs of integers are not.
-    fn are_normal_doubles(&mut self, stretch: &Stretch) -> Result<bool> {
-        let layout = Rc::new(Layout::Number(Element::Double));
-        let mut are_normal = true;
-        self.scan.each_difference(
-            &Stretch { layout, ..stretch.clone() },
-            Among::Port,
-            |sample| {
-                let number = Element::Double.value(sample.originals[0]).abs();
-                are_normal &= sample.originals[0] == 0 || number > 1e-100;
-            },
-        )?;
-        Ok(are_normal)
+        Ok(are_usual.then_some(element))
     }
 
     fn as_typed(&mut self, stretch: &Stretch, yardstick: Yardstick) -> Result<Mismatch> {
-        let (mut found, mut spreads) = (Mismatch::new(stretch), Spreads::new());
+        let (mut found, mut spreads, mut differs) = (Mismatch::new(stretch), Spreads::new(), false);
         let variation = self.variation(stretch, &mut spreads)?;
         let direction = self.direction;
         self.scan.each_difference(stretch, Among::Port, |sample| {
             let (judgement, measure) = judge(sample, yardstick, &spreads, direction);
             found.add(judgement, sample, sample.port, measure);
+            differs = true;
         })?;
         // Where the original varies, its runs may agree on some elements by chance.
-        let needs_runs = found.judgement > Judgement::Tolerated;
+        let needs_runs = differs && found.judgement != Judgement::Tolerated;
         Ok(if needs_runs && variation.judgement == Judgement::Varies { variation } else { found })
     }
 
@@ -97,6 +86,7 @@ impl Judge<'_> {
     fn variation(&mut self, stretch: &Stretch, spreads: &mut Spreads) -> Result<Mismatch> {
         let (mut found, mut widest) = (Mismatch::new(stretch), BTreeMap::new());
         let is_input = self.direction == Direction::Input;
+        let (mut untyped, mut untyped_bytes) = (Mismatch::new(stretch), 0);
         self.scan.each_difference(stretch, Among::Reruns, |sample| {
             let other = sample.originals.iter().find(|bits| **bits != sample.originals[0]);
             let other = *other.expect("some run differs");
@@ -111,10 +101,17 @@ impl Judge<'_> {
                         widest.insert(sample.column, (element, example));
                     }
                 }
-                Content::Unknown if is_input => {}
+                Content::Unknown if is_input => {
+                    untyped.add(Judgement::Varies, sample, other, Measure::default());
+                    untyped_bytes += sample.bytes.end - sample.bytes.start;
+                }
                 _ => found.add(Judgement::Varies, sample, other, Measure::default()),
             }
         })?;
+        // So much cannot be padding.
+        if 4 * untyped_bytes > 3 * (stretch.bytes.end - stretch.bytes.start) {
+            return Ok(untyped);
+        }
         for (column, (element, example)) in widest {
             if found.judgement != Judgement::Varies && !spreads[&column].is_rounding(element) {
                 found = example;

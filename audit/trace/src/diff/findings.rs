@@ -37,14 +37,19 @@ impl Findings {
 
     /// Notes a difference. It proves nothing once the original has parted from itself.
     pub fn differs(&mut self, finding: Finding, data: Option<Direction>, is_close: bool) {
-        match (self.first(), &self.parting, data) {
-            (None, Some(_), _) => self.variation = self.parting.take(),
-            (Some(_), Some(_), _) => {}
-            (None, None, Some(direction)) => {
-                (self.in_data, self.is_close) = (Some((finding, direction)), is_close);
+        let is_first = self.first().is_none();
+        if self.parting.is_some() {
+            if is_first {
+                self.variation = self.parting.take();
             }
-            (None, None, None) => (self.in_calls, self.is_close) = (Some(finding), is_close),
-            (Some(_), None, _) => self.in_calls = Some(finding),
+            return;
+        }
+        if is_first {
+            self.is_close = is_close;
+        }
+        match data {
+            Some(direction) => self.in_data = Some((finding, direction)),
+            None => self.in_calls = Some(finding),
         }
     }
 }

@@ -250,18 +250,14 @@ impl<'a> Writer<'a> {
         Ok(block)
     }
 
-    fn output(&mut self, Printed { line, texts, .. }: &Printed, obstacle: Obstacle) {
+    fn output(&mut self, Printed { lines, texts, is_sorted, .. }: &Printed, obstacle: Obstacle) {
         let (subject, names) = match obstacle {
             Obstacle::Output => ("The output differs", ["- A", "+ B"]),
             _ => ("The original's output differs from itself", ["- one run", "+ another"]),
         };
-        match line {
-            0 => say!(
-                self,
-                "\n{subject}. Its lines come in no fixed order, and only one program has these:"
-            ),
-            _ => say!(self, "\n{subject}, after {} alike:", counted(line - 1, "line")),
-        }
+        let order =
+            if *is_sorted { " Its lines come in no fixed order, so they are sorted." } else { "" };
+        say!(self, "\n{subject}, after {} alike.{order}", counted(*lines, "line"));
         for (name, text) in names.iter().zip(texts) {
             say!(
                 self,

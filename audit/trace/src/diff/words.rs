@@ -11,10 +11,15 @@ pub enum Word<'a> {
 
 const TIME_UNITS: &str = "s ms us µs μs ns sec secs msec msecs usec usecs nsec second seconds \
                           millisecond milliseconds microsecond microseconds nanosecond nanoseconds";
-/// How the units of rates end, other than with `/s`.
-const RATE_ENDS: &str = "flops flop fps bps gops mops tops iops";
-/// How the words end that announce a time or a rate.
-const LABEL_ENDS: &str = "time elapsed took duration latency throughput bandwidth speedup timing";
+/// The units of rates that have no `/s`. Each may follow a letter such as `G`.
+const RATES: &str = "flops flop fps bps ops iops";
+/// With these before `/s`, a number is a velocity.
+const DISTANCES: &str = "m km cm mm rad deg";
+/// The words that announce a time or a rate.
+const LABELS: &str =
+    "time runtime walltime elapsed took duration latency throughput speedup timing";
+/// How many words before a number may be its label.
+const LONGEST_LABEL: usize = 24;
 /// What may follow such a word in a label, as in `time spent by the GPU` but not in `time step`.
 const LABEL_LINKS: &str = "of for in per to on by is was spent taken used (";
 
@@ -31,11 +36,6 @@ pub fn of(line: &str) -> Vec<Word<'_>> {
         words.push(if unit != 0 || is_label(&words) { Word::Timing } else { *token });
     }
     words
-}
-
-/// Whether anything on the line speaks of time.
-pub fn speak_of_time(words: &[Word]) -> bool {
-    words.iter().any(|word| has_end(word, LABEL_ENDS) || has_end(word, RATE_ENDS))
 }
 
 /// A number's value, and that of one unit in its last digit.
@@ -92,7 +92,8 @@ fn unit_length(after: &[Word]) -> usize {
     let length = match &after[start..] {
         // That is the name of the next number.
         [_, Word::Text("="), ..] => return 0,
-        [unit, ..] if is_time_unit(unit) || has_end(unit, RATE_ENDS) => 1,
+        [unit, ..] if is_time_unit(unit) || is_rate(unit) => 1,
+        [Word::Text(unit), ..] if DISTANCES.split(' ').any(|it| it == *unit) => return 0,
         [per, unit, ..] if is_per(per) && is_time_unit(unit) => 2,
         [Word::Text(_), per, unit, ..] if is_per(per) && is_time_unit(unit) => 3,
         [a, Word::Text(_), per, unit, ..] if is_name(a) && is_per(per) && is_time_unit(unit) => 4,
@@ -104,12 +105,14 @@ fn unit_length(after: &[Word]) -> usize {
 /// Whether these words end with a label such as `Total time:` or `GB/s =`.
 fn is_label(before: &[Word]) -> bool {
     let ends_label = |word: &Word| !matches!(word, Word::Text(it) if !",;|.".contains(it));
+    let before = &before[before.len().saturating_sub(LONGEST_LABEL)..];
     let label = before.rsplit(ends_label).next().unwrap_or_default();
     for (index, word) in label.iter().enumerate() {
         let (earlier, later) = (&label[..index], &label[index + 1..]);
         let is_unit = is_time_unit(word) && is_among(earlier.last(), "/ per in");
         let is_subject = !later.iter().any(is_name) || is_among(later.first(), LABEL_LINKS);
-        if is_subject && (is_unit || speak_of_time(&[*word])) {
+        let is_time = is_label_word(word) && !is_among(earlier.last(), "over at");
+        if is_subject && (is_unit || is_time || is_rate(word)) {
             return true;
         }
     }
@@ -128,10 +131,18 @@ fn is_among(word: Option<&Word>, list: &str) -> bool {
     matches!(word, Some(Word::Text(text)) if list.split(' ').any(|it| it.eq_ignore_ascii_case(text)))
 }
 
-fn has_end(word: &Word, ends: &str) -> bool {
+fn is_rate(word: &Word) -> bool {
     let Word::Text(text) = word else { return false };
-    let text = text.to_lowercase();
-    ends.split(' ').any(|end| text.ends_with(end))
+    let unit = text.strip_prefix(['k', 'K', 'M', 'G', 'T', 'P', 'm', 'g']).unwrap_or(text);
+    // `ops` alone is a count.
+    *text != "ops" && is_among(Some(&Word::Text(unit)), RATES)
+}
+
+/// It may be the last part of a name such as `kernelTime`.
+fn is_label_word(word: &Word) -> bool {
+    let Word::Text(text) = word else { return false };
+    let last_part = &text[text.rfind(char::is_uppercase).unwrap_or(0)..];
+    is_among(Some(word), LABELS) || is_among(Some(&Word::Text(last_part)), LABELS)
 }
 
 #[test]
@@ -143,6 +154,10 @@ fn times_and_rates_are_told_from_other_numbers() {
         ("GB/s: 12.5, GFLOPS = 3, inf M elements per second, sum 7", vec!["7"]),
         ("Time step 4, learning rate 0.1, x = 3 s = 4", vec!["4", "0.1", "3", "4"]),
         ("time spent by the GPU: 1.5; time series sum: 3; error(s): 2", vec!["3", "2"]),
+        (
+            "Mean lifetime: 1, bus stops: 2, 3 m/s, sum over time: 4, kernelTime 5",
+            vec!["1", "2", "3", "4"],
+        ),
         ("5 ms loss 3.2 at 0x7f00 on an H100.", vec!["3.2", "0x7f00"]),
     ] {
         let found = of(line).into_iter().filter(|word| matches!(word, Word::Number(_)));

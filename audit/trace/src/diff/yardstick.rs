@@ -4,10 +4,10 @@ use crate::layout::Element;
 
 /// The port's error may be this many times the spread of the same number among the original's runs.
 pub const MULTIPLE: f64 = 16.0;
-/// A number may agree in all of a few runs by chance. So its error may also be this many times the
-/// largest spread in its piece of data,
+/// A sum that cancels keeps the noise of its terms, and may agree in all of a few runs by chance. If
+/// a piece of data has such sums, an error may also be this many times the piece's largest spread.
 const MULTIPLE_OF_PIECE: f64 = 2.0;
-/// or this many units in its last place, if the original has any noise at all.
+/// An error may be this many units in the last place, if the original has any noise at all.
 pub const LAST_PLACES: f64 = 4.0;
 
 /// What a difference means, from the mildest.
@@ -39,6 +39,8 @@ pub struct Spread {
     pub largest: f64,
     /// The largest magnitude among those that vary.
     magnitude: f64,
+    /// The largest spread that is more than rounding for its own number.
+    of_cancelling: f64,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -64,7 +66,11 @@ impl Spread {
         }
         if low < high && (high - low).is_finite() {
             self.largest = self.largest.max(high - low);
-            self.magnitude = self.magnitude.max(low.abs()).max(high.abs());
+            let magnitude = low.abs().max(high.abs());
+            self.magnitude = self.magnitude.max(magnitude);
+            if high - low > element.rounding() * magnitude {
+                self.of_cancelling = self.of_cancelling.max(high - low);
+            }
         }
     }
 
@@ -90,7 +96,7 @@ impl Yardstick {
         own.add(element, originals);
         let allowed = [
             MULTIPLE * own.largest,
-            MULTIPLE_OF_PIECE * piece.largest,
+            (MULTIPLE_OF_PIECE * piece.largest).min(MULTIPLE * piece.of_cancelling),
             (MULTIPLE * piece.largest).min(element.rounding() * size),
             LAST_PLACES * element.epsilon() * size,
         ];
