@@ -257,3 +257,13 @@ fn a_sum_that_cancels_may_agree_in_the_originals_runs_by_chance() {
     });
     assert_prints(report, 0, &["Within the original's noise"]);
 }
+
+#[test]
+fn an_element_that_was_never_set_excuses_no_others() {
+    let report = measured(|run, index| {
+        let (unset, rest) =
+            (if index == 3 { 1.5e16 } else { 0.0 }, if index == PORT { 2.0 } else { 1.0 });
+        run.upload(&floats(&[unset, rest, rest])).launch("float*", "device#1")
+    });
+    assert_prints(report, 1, &["2 of 3 floats differ"]);
+}

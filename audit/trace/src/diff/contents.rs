@@ -77,9 +77,32 @@ impl Judge<'_> {
             found.add(judgement, sample, sample.port, measure);
             differs = true;
         })?;
+        if variation.judgement == Judgement::Varies
+            && let Some(definite) = self.beside_variation(stretch)?
+        {
+            return Ok(definite);
+        }
         // Where the original varies, its runs may agree on some elements by chance.
         let needs_runs = differs && found.judgement != Judgement::Tolerated;
         Ok(if needs_runs && variation.judgement == Judgement::Varies { variation } else { found })
+    }
+
+    /// An input may have a few elements that were never set. That does not excuse a larger number of
+    /// others, on which the original's runs agree.
+    fn beside_variation(&mut self, stretch: &Stretch) -> Result<Option<Mismatch>> {
+        if self.direction == Direction::Result {
+            return Ok(None);
+        }
+        let (mut found, mut varying, yardstick) = (Mismatch::new(stretch), 0, self.yardstick);
+        self.scan.each_difference(stretch, Among::Reruns, |_| varying += 1)?;
+        self.scan.each_difference(stretch, Among::Port, |sample| {
+            if sample.originals.iter().all(|bits| *bits == sample.originals[0]) {
+                let (judgement, measure) =
+                    judge(sample, yardstick, &Spreads::new(), Direction::Input);
+                found.add(judgement, sample, sample.port, measure);
+            }
+        })?;
+        Ok((found.judgement == Judgement::Differs && found.count > varying).then_some(found))
     }
 
     /// Measures the original's runs against each other. Returns where they differ beyond rounding.
