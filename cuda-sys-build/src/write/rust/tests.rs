@@ -116,9 +116,9 @@ fn the_file_opens_with_what_is_left_out_and_no_line_is_long() {
     let opening = "// These are left out:\n//\n// precise(long double), k.cu:7\n\
         //     Why: Rust has no type for `long double`.\n//     Help: do without";
     assert!(text.split("#[allow").next().unwrap().contains(opening), "{text}");
-    assert!(
-        text.contains("#[doc(hidden)]\n    pub fn precise() where for<'a> &'a (): __LeftOut1 {}")
-    );
+    assert!(text.contains(
+        "#[doc(hidden)]\n    pub fn precise(_: impl Sized) -> !\n    where for<'a> &'a (): __LeftOut1 {"
+    ));
     assert!(text.lines().all(|line| line.len() <= 100), "{text}");
 }
 
