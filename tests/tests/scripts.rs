@@ -180,3 +180,14 @@ fn a_crate_elsewhere_is_told_where_the_toolkit_is() {
         root.canonicalize().unwrap().join(".cuda/default")
     );
 }
+
+#[test]
+fn cargo_in_the_checkout_sees_the_variables_that_plain_cargo_does() {
+    let root = checkout("same variables");
+    let cargo = r#"printf '#!/bin/sh\necho "$PATH|$CUDA_PATH|$CUDA_HOME|$LD_RUN_PATH"' >bin/cargo"#;
+    let set_up = format!("{cargo} && /bin/chmod +x bin/cargo");
+    let runs = "cargo && scripts/with-cuda cargo && echo 'scripts/with-cuda cargo' | scripts/with-cuda bash";
+    let ran = bash(&root, &format!("{set_up} && {runs}"));
+    let seen = Vec::from_iter(text(&ran.stdout).lines());
+    assert_eq!(seen, [seen[0]; 3], "{ran:?}");
+}
