@@ -118,7 +118,7 @@ int main(int argc, char **argv) {
     if (!strcmp(argv[1], "data")) move_data(getenv("WRONG") != NULL);
     if (!strcmp(argv[1], "typed")) use_types(getenv("WRONG") != NULL);
     if (!strcmp(argv[1], "large")) move_large_data(getenv("WRONG") != NULL);
-    if (!strcmp(argv[1], "unset")) upload_unset_data(getenv("WRONG") != NULL);
+    if (!strcmp(argv[1], "unset")) upload_unset_data(getenv("WRONG") != NULL, !strcmp(argv[2], "stack"));
     if (!strcmp(argv[1], "elusive")) move_elusive_data();
     if (!strcmp(argv[1], "unknown")) cross_unknown_call();
     if (!strcmp(argv[1], "reset")) reset_one_device();

@@ -291,5 +291,8 @@ fn json_leaves_the_programs_output_to_standard_error() {
 
 #[test]
 fn an_upload_of_memory_that_was_never_set_cannot_be_judged() {
-    assert_prints(compare_runs("2", "unset", &[]).1, 2, &["differs from itself", "set all memory"]);
+    for scenario in ["unset heap", "unset stack"] {
+        let (_, report) = compare_runs("2", scenario, &[]);
+        assert_prints(report, 2, &["differs from itself", "set all memory"]);
+    }
 }

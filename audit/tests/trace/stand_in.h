@@ -40,7 +40,7 @@ void *allocate(size_t size);
 void move_data(int is_wrong);
 void use_types(int is_wrong);
 void move_large_data(int is_wrong);
-void upload_unset_data(int is_wrong);
+void upload_unset_data(int is_wrong, int is_on_stack);
 void move_elusive_data(void);
 void cross_unknown_call(void);
 void reset_one_device(void);

@@ -57,10 +57,12 @@ void move_large_data(int is_wrong) {
 }
 
 // The original's memory happens to hold zeros, and the port's something else.
-void upload_unset_data(int is_wrong) {
-    void *sums = allocate(1 << 20);
-    char *unset = malloc(1 << 20);
+void upload_unset_data(int is_wrong, int is_on_stack) {
+    // Nothing has used the stack as far down as the start of this.
+    char local[1 << 17];
+    char *unset = is_on_stack ? local : malloc(1 << 20);
+    void *sums = allocate(1024);
     if (is_wrong) unset[0] = 1;
-    OK(cudaMemcpy, 3020, sums, unset, 1 << 20, cudaMemcpyHostToDevice);
+    OK(cudaMemcpy, 3020, sums, unset, 1024, cudaMemcpyHostToDevice);
     launch_plain(sums);
 }

@@ -106,9 +106,13 @@ impl Pair<'_> {
 
     fn arguments(&mut self) -> Option<Difference> {
         let [mut ones, mut others] = self.calls.map(Parts::of);
+        // Most calls have equal text, which is then taken apart only once.
+        let [a, b] = self.calls;
+        let is_same_text = a.arguments == b.arguments && a.library == b.library;
         for part in 0.. {
-            let whole = Field { part, bytes: 0..8 };
-            let parts = match (ones.next(), others.next()) {
+            let (whole, one) = (Field { part, bytes: 0..8 }, ones.next());
+            let other = if is_same_text { one } else { others.next() };
+            let parts = match (one, other) {
                 (None, None) => break,
                 (Some(one), Some(other)) => [one, other],
                 _ => return Some(Difference::Argument(whole)),

@@ -21,12 +21,21 @@ pub struct Judge<'a> {
 /// The spread of each field, which is known by its column.
 type Spreads = BTreeMap<u64, Spread>;
 
+/// How the original's runs differ from each other in a stretch.
+struct Variation {
+    spreads: Spreads,
+    /// The number of elements that vary at all.
+    count: u64,
+    /// Those that vary by more than rounding.
+    beyond_rounding: Option<Mismatch>,
+}
+
 impl Judge<'_> {
     pub fn stretch(&mut self, stretch: &Stretch) -> Result<Mismatch> {
         if stretch.is_untyped()
-            && let Some(element) = self.guess(stretch)?
+            && self.yardstick.is_noisy
+            && let Some(guessed) = self.guess(stretch)?
         {
-            let guessed = Stretch { layout: Rc::new(Layout::Number(element)), ..stretch.clone() };
             let found = self.as_typed(&guessed, Yardstick { tolerance: None, ..self.yardstick })?;
             // A guess cannot tell that an input matters, or that the original varies by more than
             // its padding.
@@ -40,9 +49,9 @@ impl Judge<'_> {
         self.as_typed(stretch, self.yardstick)
     }
 
-    /// The floating-point type that noise in bytes of unknown type would have. Noise in a double
-    /// stays in its lower half.
-    fn guess(&mut self, stretch: &Stretch) -> Result<Option<Element>> {
+    /// Bytes of unknown type, with the floating-point type that their noise would have. Noise in a
+    /// double stays in its lower half.
+    fn guess(&mut self, stretch: &Stretch) -> Result<Option<Stretch>> {
         let size = stretch.bytes.end - stretch.bytes.start;
         let (mut varies, mut has_upper_half) = (false, false);
         self.scan.each_difference(stretch, Among::Reruns, |sample| {
@@ -50,7 +59,7 @@ impl Judge<'_> {
             varies = true;
         })?;
         // A single number may agree in all runs by chance.
-        if !self.yardstick.is_noisy || !varies && size > 8 {
+        if !varies && size > 8 {
             return Ok(None);
         }
         let is_double = !has_upper_half && size.is_multiple_of(8);
@@ -65,54 +74,41 @@ impl Judge<'_> {
                 are_usual &= sample.originals.iter().all(is_usual) && is_usual(&sample.port);
             })?;
         }
-        Ok(are_usual.then_some(element))
+        Ok(are_usual.then_some(guessed))
     }
 
     fn as_typed(&mut self, stretch: &Stretch, yardstick: Yardstick) -> Result<Mismatch> {
-        let (mut found, mut spreads, mut differs) = (Mismatch::new(stretch), Spreads::new(), false);
-        let variation = self.variation(stretch, &mut spreads)?;
-        let direction = self.direction;
+        let Variation { spreads, count, beyond_rounding } = self.variation(stretch)?;
+        let (mut found, mut differs, direction) = (Mismatch::new(stretch), false, self.direction);
+        // The port's differences in the elements on which the original's runs agree.
+        let mut definite = Mismatch::new(stretch);
+        let wants_definite = direction == Direction::Input && beyond_rounding.is_some();
         self.scan.each_difference(stretch, Among::Port, |sample| {
             let (judgement, measure) = judge(sample, yardstick, &spreads, direction);
             found.add(judgement, sample, sample.port, measure);
             differs = true;
+            if wants_definite && sample.other_original().is_none() {
+                let (judgement, measure) = judge(sample, yardstick, &Spreads::new(), direction);
+                definite.add(judgement, sample, sample.port, measure);
+            }
         })?;
-        if variation.judgement == Judgement::Varies
-            && let Some(definite) = self.beside_variation(stretch)?
-        {
+        // An input may have a few elements that were never set, which do not excuse more than those.
+        if definite.judgement == Judgement::Differs && definite.count > count {
             return Ok(definite);
         }
         // Where the original varies, its runs may agree on some elements by chance.
         let needs_runs = differs && found.judgement != Judgement::Tolerated;
-        Ok(if needs_runs && variation.judgement == Judgement::Varies { variation } else { found })
+        Ok(beyond_rounding.filter(|_| needs_runs).unwrap_or(found))
     }
 
-    /// An input may have a few elements that were never set. That does not excuse a larger number of
-    /// others, on which the original's runs agree.
-    fn beside_variation(&mut self, stretch: &Stretch) -> Result<Option<Mismatch>> {
-        if self.direction == Direction::Result {
-            return Ok(None);
-        }
-        let (mut found, mut varying, yardstick) = (Mismatch::new(stretch), 0, self.yardstick);
-        self.scan.each_difference(stretch, Among::Reruns, |_| varying += 1)?;
-        self.scan.each_difference(stretch, Among::Port, |sample| {
-            if sample.originals.iter().all(|bits| *bits == sample.originals[0]) {
-                let (judgement, measure) =
-                    judge(sample, yardstick, &Spreads::new(), Direction::Input);
-                found.add(judgement, sample, sample.port, measure);
-            }
-        })?;
-        Ok((found.judgement == Judgement::Differs && found.count > varying).then_some(found))
-    }
-
-    /// Measures the original's runs against each other. Returns where they differ beyond rounding.
-    fn variation(&mut self, stretch: &Stretch, spreads: &mut Spreads) -> Result<Mismatch> {
+    fn variation(&mut self, stretch: &Stretch) -> Result<Variation> {
         let (mut found, mut widest) = (Mismatch::new(stretch), BTreeMap::new());
+        let (mut spreads, mut count) = (Spreads::new(), 0);
         let is_input = self.direction == Direction::Input;
         let (mut untyped, mut untyped_bytes) = (Mismatch::new(stretch), 0);
         self.scan.each_difference(stretch, Among::Reruns, |sample| {
-            let other = sample.originals.iter().find(|bits| **bits != sample.originals[0]);
-            let other = *other.expect("some run differs");
+            let other = sample.other_original().expect("some run differs");
+            count += 1;
             match sample.content {
                 Content::Number(element) if element.is_floating() => {
                     let spread = spreads.entry(sample.column).or_default();
@@ -131,16 +127,17 @@ impl Judge<'_> {
                 _ => found.add(Judgement::Varies, sample, other, Measure::default()),
             }
         })?;
-        // So much cannot be padding.
-        if 4 * untyped_bytes > 3 * (stretch.bytes.end - stretch.bytes.start) {
-            return Ok(untyped);
-        }
         for (column, (element, example)) in widest {
             if found.judgement != Judgement::Varies && !spreads[&column].is_rounding(element) {
                 found = example;
             }
         }
-        Ok(found)
+        // So much cannot be padding.
+        if 4 * untyped_bytes > 3 * (stretch.bytes.end - stretch.bytes.start) {
+            found = untyped;
+        }
+        let beyond_rounding = (found.judgement == Judgement::Varies).then_some(found);
+        Ok(Variation { spreads, count, beyond_rounding })
     }
 }
 
@@ -151,20 +148,20 @@ fn judge(
     direction: Direction,
 ) -> (Judgement, Measure) {
     let Sample { originals, port, .. } = *sample;
-    let judgement = match sample.content {
-        Content::Number(element) if element.is_floating() => {
-            let piece = spreads.get(&sample.column).copied().unwrap_or_default();
-            return yardstick.judge(element, originals, port, piece);
-        }
-        Content::Number(element) => {
-            let error = element.integer(originals[0]).abs_diff(element.integer(port)) as f64;
-            return (Judgement::Differs, Measure { error, ..Measure::default() });
-        }
-        Content::Unknown if direction == Direction::Input => {
-            let varies = originals.iter().any(|bits| *bits != originals[0]);
-            if varies { Judgement::Same } else { Judgement::Doubt }
-        }
-        _ => Judgement::Differs,
-    };
+    let judgement =
+        match sample.content {
+            Content::Number(element) if element.is_floating() => {
+                let piece = spreads.get(&sample.column).copied().unwrap_or_default();
+                return yardstick.judge(element, originals, port, piece);
+            }
+            Content::Number(element) => {
+                let error = element.integer(originals[0]).abs_diff(element.integer(port)) as f64;
+                return (Judgement::Differs, Measure { error, ..Measure::default() });
+            }
+            Content::Unknown if direction == Direction::Input => {
+                if sample.other_original().is_some() { Judgement::Same } else { Judgement::Doubt }
+            }
+            _ => Judgement::Differs,
+        };
     (judgement, Measure::default())
 }

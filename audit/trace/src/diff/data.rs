@@ -23,11 +23,18 @@ pub enum Outcome {
 }
 
 /// One run's line for a piece of data.
+#[derive(Clone, Copy)]
 pub struct Piece<'a> {
     /// The index of the run's trace.
-    pub side: usize,
-    pub process: u32,
+    side: usize,
+    pub call: &'a Call<'a>,
     pub data: &'a Data<'a>,
+}
+
+impl<'a> Piece<'a> {
+    pub fn new(side: usize, call: &'a Call<'a>, data: &'a Data<'a>) -> Self {
+        Self { side, call, data }
+    }
 }
 
 /// Pairs each input or result of one call with the other call's for the same memory, if it has one.
@@ -64,7 +71,7 @@ pub fn by_hashes([a, b]: [&Piece; 2], partners: &mut Partners) -> Option<Outcome
         _ if a.data.size != b.data.size => return Some(Outcome::Unkept(Some(Judgement::Differs))),
         [Seen::Read { hash: one, .. }, Seen::Read { hash: other, .. }] if one == other => true,
         [Seen::Read { pointers: Some(one), .. }, Seen::Read { pointers: Some(other), .. }] => {
-            lead_to_same_places([one, other], [a.process, b.process], partners)
+            lead_to_same_places([one, other], [a, b].map(|it| it.call.thread.process), partners)
         }
         _ => false,
     };
@@ -104,7 +111,8 @@ pub fn by_bytes(
             let judgement = unkept(stretches, direction, pieces.len() > 2);
             return Ok(outcome.unwrap_or(Outcome::Unkept(judgement)));
         };
-        let targets = pointers.as_ref().map(|pointers| Targets::new(pointers, piece.process));
+        let targets =
+            pointers.as_ref().map(|pointers| Targets::new(pointers, piece.call.thread.process));
         versions.push(Version::new(kept, targets, &trace.partners));
     }
     let mut judge = Judge { scan: Scan::new(versions, size), yardstick, direction };

@@ -47,6 +47,13 @@ pub struct Scan<'a> {
     start: u64,
 }
 
+impl Sample<'_> {
+    /// Its bits in one of the original's runs that differs there from the first.
+    pub fn other_original(&self) -> Option<u64> {
+        self.originals.iter().copied().find(|bits| *bits != self.originals[0])
+    }
+}
+
 impl<'a> Version<'a> {
     pub fn new(kept: Kept<'a>, targets: Option<Targets<'a>>, partners: &'a Partners) -> Self {
         Self { kept, targets, partners, window: Vec::new() }

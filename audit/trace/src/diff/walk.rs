@@ -115,7 +115,7 @@ impl Walk<'_> {
         let calls = [blocks[0].call(), blocks[1].call()];
         let agree = self.compare_calls(spot, calls.each_ref());
         if agree {
-            self.compare_data(spot, blocks)?;
+            self.compare_data(spot, blocks, calls.each_ref())?;
         }
         Ok(agree)
     }

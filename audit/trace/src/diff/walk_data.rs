@@ -15,23 +15,20 @@ const UNKEPT: &str = "Only their hashes were kept.\nTo see how they differ, trac
                       --data-budget, and keep each `.data` file beside its trace.";
 
 impl Walk<'_> {
-    /// `blocks` has each run's call at the spot.
-    pub(super) fn compare_data(&mut self, spot: Spot, blocks: &[Block]) -> Result<()> {
+    /// `blocks` has each run's call at the spot, and `calls` are those of the first two.
+    pub(super) fn compare_data(
+        &mut self,
+        spot: Spot,
+        blocks: &[Block],
+        calls: [&Call; 2],
+    ) -> Result<()> {
         let lines = [blocks[0].data(), blocks[1].data()];
-        if lines.iter().all(Vec::is_empty) {
-            return Ok(());
-        }
-        let calls = [&blocks[0].call(), &blocks[1].call()];
         for pair in data::facing([&lines[0], &lines[1]], calls, &self.traces[1].partners) {
             match pair {
                 _ if self.findings.is_final() => {}
                 [Some(a), Some(b)] => {
-                    let piece = |side: usize, data| Piece {
-                        side,
-                        process: calls[side].thread.process,
-                        data,
-                    };
-                    self.compare_pieces(spot, blocks, [piece(0, a), piece(1, b)])?
+                    let pair = [Piece::new(0, calls[0], a), Piece::new(1, calls[1], b)];
+                    self.compare_pieces(spot, blocks, pair)?
                 }
                 [Some(only), None] | [None, Some(only)] => self.one_sided(spot, calls[0], only),
                 [None, None] => {}
@@ -65,7 +62,7 @@ impl Walk<'_> {
     }
 
     fn compare_pieces(&mut self, spot: Spot, blocks: &[Block], pair: [Piece; 2]) -> Result<()> {
-        let (call, data) = (&blocks[0].call(), pair[0].data);
+        let Piece { call, data, .. } = pair[0];
         let is_result = data.direction == Direction::Result;
         // Memory that neither program has touched was compared when it was last read.
         let is_unchanged = pair.iter().all(|piece| piece.data.is_unchanged);
@@ -73,15 +70,8 @@ impl Walk<'_> {
         self.for_arguments.is_noisy |= is_result && self.is_noisy;
         let outcome = match data::by_hashes(pair.each_ref(), &mut self.traces[1].partners) {
             _ if is_unchanged && !is_result => return Ok(()),
-            Some(outcome) => outcome,
             None if is_unchanged => return Ok(()),
-            None if is_wanted => self.by_bytes(spot, blocks, pair)?,
-            None => Outcome::Unkept(None),
-        };
-        match outcome {
-            Outcome::Unread(why) => self.skip(spot, call, data, Gap::Unread(why)),
-            Outcome::Same if is_result => self.findings.doubts.result_agrees(call.thread.process),
-            Outcome::Same => {}
+            Some(outcome @ (Outcome::Same | Outcome::Unread(_))) => outcome,
             _ if !is_wanted => {
                 if is_result {
                     self.findings.has_result_differed = true;
@@ -89,6 +79,13 @@ impl Walk<'_> {
                 }
                 return Ok(());
             }
+            Some(outcome) => outcome,
+            None => self.by_bytes(spot, blocks, pair)?,
+        };
+        match outcome {
+            Outcome::Unread(why) => self.skip(spot, call, data, Gap::Unread(why)),
+            Outcome::Same if is_result => self.findings.doubts.result_agrees(call.thread.process),
+            Outcome::Same => {}
             Outcome::Unkept(None) => self.skip(spot, call, data, Gap::Unkept),
             _ => self.note(spot, call, data, &outcome),
         }
@@ -104,21 +101,23 @@ impl Walk<'_> {
 
     /// Compares the bytes, with those of the original's further runs for a yardstick.
     fn by_bytes(&mut self, spot: Spot, blocks: &[Block], pair: [Piece; 2]) -> Result<Outcome> {
-        let ([original, port], call, sides) = (pair, blocks[0].call(), self.rerun_sides());
-        let lines = Vec::from_iter(sides.iter().map(|side| blocks[*side].data()));
-        let (data, mut pieces) = (original.data, vec![original]);
-        for (side, lines) in sides.into_iter().zip(&lines) {
-            let (own, partners) = (blocks[side].call(), &mut self.traces[side].partners);
-            let found = data::facing([std::slice::from_ref(data), lines], [&call, &own], partners);
+        let ([original, port], mut reruns) = (pair, Vec::new());
+        for side in self.rerun_sides() {
+            reruns.push((side, blocks[side].call(), blocks[side].data()));
+        }
+        let (Piece { call, data, .. }, mut pieces) = (original, vec![original]);
+        for (side, own, lines) in &reruns {
+            let partners = &mut self.traces[*side].partners;
+            let found = data::facing([std::slice::from_ref(data), lines], [call, own], partners);
             let Some(data) = found[0][1] else { continue };
-            let piece = Piece { side, process: own.thread.process, data };
-            if data::by_hashes([&pieces[0], &piece], partners).is_none() {
+            let piece = Piece::new(*side, own, data);
+            if data::by_hashes([&original, &piece], partners).is_none() {
                 pieces.push(piece);
             }
         }
         pieces.push(port);
         let yardstick = Yardstick { tolerance: self.leniency.tolerance, ..self.for_arguments };
-        data::by_bytes(&pieces, self.traces, &self.types.of(data, &call, spot.line()), yardstick)
+        data::by_bytes(&pieces, self.traces, &self.types.of(data, call, spot.line()), yardstick)
     }
 
     /// Notes data that differs in some way.

@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, ExitStatus};
 
 use cuda_sys_trace_format::pieces::Header;
-use cuda_sys_trace_format::spool::{BUDGET_FILE, CUPTI_FILE};
+use cuda_sys_trace_format::spool::{BUDGET_FILE, CUPTI_FILE, UNSET_BYTE};
 use tempfile::TempDir;
 
 use super::input::Input;
@@ -21,6 +21,7 @@ use crate::options::{Echo, Recording};
 use crate::read::data_file;
 
 static TRACER: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/tracer.so"));
+const TRACER_FILE: &str = "tracer.so";
 const CUPTI: &str = env!("CUPTI_LIBRARY");
 const INJECTION: &str = "CUDA_INJECTION64_PATH";
 const STILL_RUNNING: &str = "audit was stopped while a process of the program still ran";
@@ -31,7 +32,7 @@ pub struct Tracer<'a> {
     /// Holds the tracer, its settings, and the files that it writes.
     folder: TempDir,
     library: PathBuf,
-    /// Whether memory from `malloc` is filled with a pattern, so that any use of it unset shows.
+    /// Whether the heap and the stack are filled with a pattern, so that any use of them unset shows.
     pub marks_unset_memory: bool,
 }
 
@@ -64,8 +65,8 @@ impl<'a> Tracer<'a> {
         let write = |name: &str, bytes: &[u8]| {
             fs::write(folder.path().join(name), bytes).map_err(unwritable)
         };
-        write("tracer.so", TRACER)?;
-        let library = folder.path().join("tracer.so");
+        write(TRACER_FILE, TRACER)?;
+        let library = folder.path().join(TRACER_FILE);
         load(&library).map_err(|error| {
             format!("cannot load the tracer: {error}\nhelp: save the trace in a folder that programs may run from")
         })?;
@@ -78,8 +79,7 @@ impl<'a> Tracer<'a> {
         let mut command = Command::new(&words[0]);
         command.args(&words[1..]).env(INJECTION, &self.library);
         if self.marks_unset_memory {
-            // glibc then fills it with bytes of 0x5a, which are huge as any type of number.
-            command.env("MALLOC_PERTURB_", "165");
+            self.mark_unset_memory(&mut command);
         }
         signals::tie_to_this_process(&mut command);
         let cannot_wait = |error: io::Error| {
@@ -107,6 +107,19 @@ impl<'a> Tracer<'a> {
                 self.output.display()
             )),
         }
+    }
+
+    /// The trace's path must be relative, and plain.
+    fn mark_unset_memory(&self, command: &mut Command) {
+        // glibc's `malloc` uses the complement of this byte.
+        command.env("MALLOC_PERTURB_", (!UNSET_BYTE).to_string());
+        // The loader takes no path that is long or has a colon, as this folder's own may be.
+        let here = PathBuf::from(format!("/proc/{}/cwd", std::process::id()));
+        let folder = self.output.with_file_name(self.folder.path().file_name().unwrap_or_default());
+        let mut libraries = std::env::var_os("LD_AUDIT").unwrap_or_default();
+        libraries.push(":");
+        libraries.push(here.join(folder).join(TRACER_FILE));
+        command.env("LD_AUDIT", libraries);
     }
 }
 

@@ -36,6 +36,7 @@ mod site;
 mod spool;
 mod state;
 mod thread;
+mod unset;
 mod watch;
 
 #[allow(dead_code, unused_imports, nonstandard_style, clippy::all)]
