@@ -85,7 +85,7 @@ impl Link {
     /// Which of NVIDIA's shared libraries it is, if any.
     pub fn loadable(&self) -> Option<Loadable> {
         let is_shared = matches!(self, Self::Driver | Self::File(_));
-        LOADABLE.into_iter().find(|library| is_shared && self.is_of(library.name))
+        loadable().find(|library| is_shared && self.is_of(library.name))
     }
 
     /// Whether it is the library that `Build::library` knows by this name.
@@ -109,16 +109,9 @@ pub struct Loadable {
     pub anchor: &'static str,
 }
 
-const LOADABLE: [Loadable; 8] = [
-    Loadable { name: "cublasLt", anchor: "cublasLtCreate" },
-    Loadable { name: "cublas", anchor: "cublasCreate_v2" },
-    Loadable { name: "cufft", anchor: "cufftCreate" },
-    Loadable { name: "curand", anchor: "curandCreateGenerator" },
-    Loadable { name: "cusparse", anchor: "cusparseCreate" },
-    Loadable { name: "cusolver", anchor: "cusolverDnCreate" },
-    Loadable { name: "nvrtc", anchor: "nvrtcVersion" },
-    Loadable { name: "cuda", anchor: "cuInit" },
-];
+fn loadable() -> impl Iterator<Item = Loadable> {
+    KNOWN.iter().filter_map(|known| Some(Loadable { name: known.name, anchor: known.anchor? }))
+}
 
 /// The name for `Build::library` of the library that has a C function: `cublas` for `cublasSgemm_v2`.
 pub fn that_defines(symbol: &str) -> Option<&'static str> {
@@ -126,16 +119,16 @@ pub fn that_defines(symbol: &str) -> Option<&'static str> {
         let prefix = if *name == "cuda" { "cu" } else { name };
         symbol.strip_prefix(prefix).is_some_and(|rest| rest.starts_with(char::is_uppercase))
     };
-    LOADABLE.into_iter().map(|library| library.name).find(has)
+    // A function of `cublasLt` starts with `cublas` too.
+    loadable().map(|library| library.name).filter(has).max_by_key(|name| name.len())
 }
 
 /// The names of the optional libraries as `Build::library` spells them. Each is there once.
 pub fn optional(settings: &Settings) -> Result<Vec<&'static str>> {
     let mut names = Vec::new();
     for typed in &settings.optional_libraries {
-        let Some(library) = LOADABLE.iter().find(|it| it.name.eq_ignore_ascii_case(typed.trim()))
-        else {
-            let known = LOADABLE.map(|library| library.name).join(", ");
+        let Some(library) = loadable().find(|it| it.name.eq_ignore_ascii_case(typed.trim())) else {
+            let known = Vec::from_iter(loadable().map(|library| library.name)).join(", ");
             return Err(Error::new(
                 format!("{typed:?} is no library that `optional_library` knows"),
                 format!(
@@ -157,6 +150,8 @@ struct KnownLibrary {
     header: &'static str,
     /// As in `Binding`.
     prefix: &'static str,
+    /// As in `Loadable`. A library that has no file of its own has none.
+    anchor: Option<&'static str>,
     package: Package,
 }
 
@@ -171,18 +166,18 @@ enum Package {
 
 #[rustfmt::skip]
 const KNOWN: [KnownLibrary; 12] = [
-    KnownLibrary::new("cublas", "cublas_v2.h", "cublas", Package::Toolkit { pip: "cublas", conda: "libcublas-dev" }),
-    KnownLibrary::new("cublasLt", "cublasLt.h", "cublasLt", Package::Toolkit { pip: "cublas", conda: "libcublas-dev" }),
-    KnownLibrary::new("cufft", "cufft.h", "cufft", Package::Toolkit { pip: "cufft,nvjitlink", conda: "libcufft-dev" }),
-    KnownLibrary::new("curand", "curand.h", "curand", Package::Toolkit { pip: "curand", conda: "libcurand-dev" }),
-    KnownLibrary::new("cusparse", "cusparse.h", "cusparse", Package::Toolkit { pip: "cusparse,nvjitlink", conda: "libcusparse-dev" }),
-    KnownLibrary::new("cusolver", "cusolverDn.h", "cusolver", Package::Toolkit { pip: "cusolver,cublas,cusparse,nvjitlink", conda: "libcusolver-dev" }),
-    KnownLibrary::new("nvrtc", "nvrtc.h", "nvrtc", Package::Toolkit { pip: "nvrtc", conda: "cuda-nvrtc-dev" }),
-    KnownLibrary::new("nvtx", "nvtx3/nvToolsExt.h", "nvToolsExt", Package::Toolkit { pip: "nvtx", conda: "cuda-nvtx-dev" }),
-    KnownLibrary::new("cuda", "cuda.h", "cuda.h", Package::Toolkit { pip: "cudart", conda: "cuda-cudart-dev" }),
-    KnownLibrary::new("gl_interop", "cuda_gl_interop.h", "cuda_gl_interop", Package::System("libgl-dev")),
-    KnownLibrary::new("egl_interop", "cuda_egl_interop.h", "cuda_egl_interop", Package::System("libegl-dev")),
-    KnownLibrary::new("vdpau_interop", "cuda_vdpau_interop.h", "cuda_vdpau_interop", Package::System("libvdpau-dev")),
+    KnownLibrary::new("cublas", "cublas_v2.h", "cublas", Some("cublasCreate_v2"), Package::Toolkit { pip: "cublas", conda: "libcublas-dev" }),
+    KnownLibrary::new("cublasLt", "cublasLt.h", "cublasLt", Some("cublasLtCreate"), Package::Toolkit { pip: "cublas", conda: "libcublas-dev" }),
+    KnownLibrary::new("cufft", "cufft.h", "cufft", Some("cufftCreate"), Package::Toolkit { pip: "cufft,nvjitlink", conda: "libcufft-dev" }),
+    KnownLibrary::new("curand", "curand.h", "curand", Some("curandCreateGenerator"), Package::Toolkit { pip: "curand", conda: "libcurand-dev" }),
+    KnownLibrary::new("cusparse", "cusparse.h", "cusparse", Some("cusparseCreate"), Package::Toolkit { pip: "cusparse,nvjitlink", conda: "libcusparse-dev" }),
+    KnownLibrary::new("cusolver", "cusolverDn.h", "cusolver", Some("cusolverDnCreate"), Package::Toolkit { pip: "cusolver,cublas,cusparse,nvjitlink", conda: "libcusolver-dev" }),
+    KnownLibrary::new("nvrtc", "nvrtc.h", "nvrtc", Some("nvrtcVersion"), Package::Toolkit { pip: "nvrtc", conda: "cuda-nvrtc-dev" }),
+    KnownLibrary::new("nvtx", "nvtx3/nvToolsExt.h", "nvToolsExt", None, Package::Toolkit { pip: "nvtx", conda: "cuda-nvtx-dev" }),
+    KnownLibrary::new("cuda", "cuda.h", "cuda.h", Some("cuInit"), Package::Toolkit { pip: "cudart", conda: "cuda-cudart-dev" }),
+    KnownLibrary::new("gl_interop", "cuda_gl_interop.h", "cuda_gl_interop", None, Package::System("libgl-dev")),
+    KnownLibrary::new("egl_interop", "cuda_egl_interop.h", "cuda_egl_interop", None, Package::System("libegl-dev")),
+    KnownLibrary::new("vdpau_interop", "cuda_vdpau_interop.h", "cuda_vdpau_interop", None, Package::System("libvdpau-dev")),
 ];
 
 impl KnownLibrary {
@@ -190,9 +185,10 @@ impl KnownLibrary {
         name: &'static str,
         header: &'static str,
         prefix: &'static str,
+        anchor: Option<&'static str>,
         package: Package,
     ) -> Self {
-        Self { name, header, prefix, package }
+        Self { name, header, prefix, anchor, package }
     }
 
     fn remedy(&self, toolkit: &Toolkit) -> String {
@@ -227,9 +223,9 @@ impl Binding {
         if !toolkit.include.iter().any(|folder| folder.join(header).is_file()) {
             return Err(missing(header));
         }
-        let link = match (name, known.package) {
+        let link = match (name, known.anchor) {
             ("cuda", _) => Link::Driver,
-            ("nvtx", _) | (_, Package::System(_)) => Link::Nothing,
+            (_, None) => Link::Nothing,
             _ => Link::File(
                 shared_object(&toolkit.lib_dir, name)
                     .ok_or_else(|| missing(&format!("library {name}")))?,

@@ -4,18 +4,17 @@ use std::collections::BTreeSet;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use super::dynamic::ElfReader;
-use super::lazy::{self, LazyLibrary};
+use super::dynamic::{Dynamic, ElfReader};
+use super::lazy::{self, DRIVER, LazyLibrary};
 use super::needs::{Needs, Search, folder_of, is_of_stubs};
 use super::{Target, rpath};
 use crate::cargo;
 use crate::error::{Error, Result};
-use crate::libraries::{self, Link, Loadable};
+use crate::libraries::{Link, Loadable};
 use crate::model::LinkAttribute;
 use crate::system::{self, file_name, symlink};
 
 const RUNTIME: &str = "libcudart.so";
-const DRIVER: &str = "libcuda.so.1";
 
 #[derive(Default)]
 pub struct External {
@@ -53,7 +52,8 @@ impl External {
                 Link::File(file) | Link::Archive(file) if is_msvc => import_library(file),
                 Link::Archive(file) => new.archive(target, file)?,
                 Link::Driver => {
-                    new.lazy.extend(loadable.map(|it| lazy_driver(it, functions, is_optional)));
+                    new.lazy
+                        .extend(loadable.map(|it| LazyLibrary::driver(it, functions, is_optional)));
                     if is_optional {
                         continue;
                     }
@@ -64,18 +64,15 @@ impl External {
                         Some(search) => search,
                         None => search.insert(search_among(links, target)?),
                     };
-                    if let Some(library) = loadable {
-                        new.add_lazy(library, file, search, is_optional)?;
+                    match new.shared_file(target, file, search, loadable, is_optional)? {
+                        Some(library) => library,
+                        None => continue,
                     }
-                    if is_optional {
-                        continue;
-                    }
-                    new.shared_object(target, file, search)?
                 }
             };
             new.libraries.push(library);
         }
-        new.link_lazy(target)?;
+        lazy::link(target, &new.lazy, &new.folder, &mut new.libraries)?;
         new.link_unreachable(target)?;
         new.needs.add_what_they_may_open(target.toolkit);
         for (name, file) in &new.needs.files {
@@ -152,16 +149,38 @@ impl External {
         Ok(LinkAttribute::Archive { name, anchor: None })
     }
 
-    fn shared_object(
+    /// Returns what to link for a shared library's file. For an optional one, that is nothing.
+    fn shared_file(
         &mut self,
         target: &Target,
         file: &Path,
         search: &Search,
-    ) -> Result<LinkAttribute> {
+        loadable: Option<Loadable>,
+        is_optional: bool,
+    ) -> Result<Option<LinkAttribute>> {
         system::watch(file);
+        let dynamic = search.reader.read(file)?;
+        if let Some(library) = loadable {
+            let found = LazyLibrary::of_file(library, file, dynamic.as_ref(), search)?;
+            if is_optional {
+                let needed = self.needs.add_optional(file, &dynamic.unwrap_or_default(), search)?;
+                self.lazy.push(LazyLibrary { is_optional, needed, ..found });
+                return Ok(None);
+            }
+            self.lazy.extend(found.if_genuine());
+        }
+        self.shared_object(target, file, dynamic, search).map(Some)
+    }
+
+    fn shared_object(
+        &mut self,
+        target: &Target,
+        file: &Path,
+        dynamic: Option<Dynamic>,
+        search: &Search,
+    ) -> Result<LinkAttribute> {
         let name = self.unique_name(target, file);
         let link = self.folder.join(format!("lib{name}.so"));
-        let dynamic = search.reader.read(file)?;
         match &dynamic {
             Some(dynamic) if dynamic.soname.is_none() => system::write(&link, &script_for(file)?)?,
             _ => symlink(file, &link)?,
@@ -173,45 +192,6 @@ impl External {
             self.needs.add(file, &dynamic.unwrap_or_default(), search)?;
         }
         Ok(LinkAttribute::Shared(name))
-    }
-
-    fn add_lazy(
-        &mut self,
-        library: Loadable,
-        file: &Path,
-        search: &Search,
-        is_optional: bool,
-    ) -> Result<()> {
-        let (dynamic, mut needed) = (search.reader.read(file)?.unwrap_or_default(), Vec::new());
-        let mut functions = search.reader.functions(file)?;
-        functions.retain(|function| libraries::that_defines(function) == Some(library.name));
-        if is_optional {
-            system::watch(file);
-            // What only this library needs must not keep the program from starting.
-            let of_others = std::mem::take(&mut self.needs.unreachable);
-            self.needs.add(file, &dynamic, search)?;
-            needed.extend(std::mem::replace(&mut self.needs.unreachable, of_others));
-        } else if !functions.iter().any(|function| function == library.anchor) {
-            // It only has the name of one of NVIDIA's.
-            return Ok(());
-        }
-        let file = dynamic.soname.unwrap_or(file_name(file));
-        self.lazy.push(LazyLibrary { library, is_optional, file, needed, functions });
-        Ok(())
-    }
-
-    /// Their functions come after the archives that may call them, and before the real ones.
-    fn link_lazy(&mut self, target: &Target) -> Result<()> {
-        if self.lazy.is_empty() {
-            return Ok(());
-        }
-        let name = format!("lazy_{}", target.suffix);
-        lazy::archive(target, &self.lazy, self.folder.join(format!("lib{name}.a")))?;
-        let last =
-            self.libraries.iter().rposition(|it| matches!(it, LinkAttribute::Archive { .. }));
-        let archive = LinkAttribute::Archive { name, anchor: None };
-        self.libraries.insert(last.map_or(0, |last| last + 1), archive);
-        Ok(())
     }
 
     /// GNU's linker wants to see what a library needs, and looks for it only where the loader would.
@@ -250,11 +230,6 @@ impl External {
         system::output(&mut command, super::HELP)?;
         Ok(LinkAttribute::Shared(name))
     }
-}
-
-fn lazy_driver(library: Loadable, functions: &BTreeSet<&str>, is_optional: bool) -> LazyLibrary {
-    let functions = functions.iter().map(|function| (*function).to_owned()).collect();
-    LazyLibrary { library, is_optional, file: DRIVER.to_owned(), needed: Vec::new(), functions }
 }
 
 fn search_among(links: &[Link], target: &Target) -> Result<Search> {

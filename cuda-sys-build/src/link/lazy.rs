@@ -4,14 +4,21 @@
 //! lacks would keep them from starting. An optional library is not even opened before that call.
 //! `support/lazy.cpp` has the code.
 
+use std::collections::BTreeSet;
 use std::fmt::Write;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::Target;
+use super::dynamic::Dynamic;
+use super::needs::Search;
 use super::support::SupportObject;
 use crate::error::Result;
-use crate::libraries::Loadable;
-use crate::system::{self, from_cargo};
+use crate::libraries::{self, Loadable};
+use crate::model::LinkAttribute;
+use crate::system::{self, file_name, from_cargo};
+
+/// The name by which the loader knows the driver.
+pub const DRIVER: &str = "libcuda.so.1";
 
 pub struct LazyLibrary {
     pub library: Loadable,
@@ -34,6 +41,29 @@ pub fn has_symbol(target: &Target, library: &str) -> String {
 }
 
 impl LazyLibrary {
+    pub fn driver(library: Loadable, functions: &BTreeSet<&str>, is_optional: bool) -> Self {
+        let functions = functions.iter().map(|function| (*function).to_owned()).collect();
+        Self { library, is_optional, file: DRIVER.to_owned(), needed: Vec::new(), functions }
+    }
+
+    /// The library in a file, which the program needs in order to start.
+    pub fn of_file(
+        library: Loadable,
+        file: &Path,
+        dynamic: Option<&Dynamic>,
+        search: &Search,
+    ) -> Result<Self> {
+        let mut functions = search.reader.functions(file)?;
+        functions.retain(|function| libraries::that_defines(function) == Some(library.name));
+        let file = dynamic.and_then(|it| it.soname.clone()).unwrap_or(file_name(file));
+        Ok(Self { library, is_optional: false, file, needed: Vec::new(), functions })
+    }
+
+    /// Returns nothing for a file that only has the name of one of NVIDIA's.
+    pub fn if_genuine(self) -> Option<Self> {
+        self.functions.iter().any(|function| function == self.library.anchor).then_some(self)
+    }
+
     fn object(&self, target: &Target) -> Result<PathBuf> {
         let Loadable { name, anchor } = self.library;
         let remedy = match name {
@@ -62,10 +92,24 @@ impl LazyLibrary {
     }
 }
 
-/// Makes an archive with a member for each library, so that a program needs only those that it uses.
-pub fn archive(target: &Target, libraries: &[LazyLibrary], path: PathBuf) -> Result<()> {
+/// Makes an archive in `folder` with a member for each library, so that a program needs only those
+/// that it uses. Among `links`, it comes after the archives that may call it, and before the real ones.
+pub fn link(
+    target: &Target,
+    libraries: &[LazyLibrary],
+    folder: &Path,
+    links: &mut Vec<LinkAttribute>,
+) -> Result<()> {
+    if libraries.is_empty() {
+        return Ok(());
+    }
     let objects =
         crate::jobs::map(libraries.iter().collect(), |it: &LazyLibrary| it.object(target))?;
+    let name = format!("lazy_{}", target.suffix);
     let mut archiver = target.nvcc.host.cc.try_get_archiver().map_err(crate::nvcc::cc_error)?;
-    system::output(archiver.arg("qcs").arg(path).args(objects), super::HELP).map(drop)
+    archiver.arg("qcs").arg(folder.join(format!("lib{name}.a"))).args(objects);
+    system::output(&mut archiver, super::HELP)?;
+    let last = links.iter().rposition(|it| matches!(it, LinkAttribute::Archive { .. }));
+    links.insert(last.map_or(0, |last| last + 1), LinkAttribute::Archive { name, anchor: None });
+    Ok(())
 }

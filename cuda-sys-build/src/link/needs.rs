@@ -34,6 +34,19 @@ impl Needs {
         self.follow(file, dynamic, search)
     }
 
+    /// The same for an optional library. What only that needs must not keep the program from
+    /// starting, so those names are returned, and do not become `unreachable`.
+    pub fn add_optional(
+        &mut self,
+        file: &Path,
+        dynamic: &Dynamic,
+        search: &Search,
+    ) -> Result<Vec<String>> {
+        let of_others = std::mem::take(&mut self.unreachable);
+        self.add(file, dynamic, search)?;
+        Ok(Vec::from_iter(std::mem::replace(&mut self.unreachable, of_others)))
+    }
+
     fn add_folder_of(&mut self, file: &Path) {
         let folder = folder_of(file).to_owned();
         if !self.folders.contains(&folder) && !is_the_loaders(&folder) {
