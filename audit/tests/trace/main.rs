@@ -14,6 +14,7 @@ mod stand_in;
 #[cfg(has_tracer)]
 mod tracing;
 mod types;
+mod unset;
 
 use common::{assert_prints, outcome, program as audit};
 

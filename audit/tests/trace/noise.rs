@@ -206,6 +206,20 @@ fn lines_in_no_fixed_order_are_compared_as_a_set() {
 }
 
 #[test]
+fn lines_in_no_fixed_order_may_have_noise_too() {
+    let blocks = |ports_count: u32| {
+        move |index: u32| {
+            let count = if index == PORT { ports_count } else { 40 };
+            let first = format!("sum 1.0000{} block 1 count {count}", 50 + index);
+            let second = format!("sum 1.0000{} block 2 count 70", 53 - index);
+            if index == 2 { format!("{second}\n{first}") } else { format!("{first}\n{second}") }
+        }
+    };
+    assert_prints(printing(4, blocks(40)), 0, &["2 numbers within the noise"]);
+    assert_prints(printing(4, blocks(999)), 1, &["no fixed order", "block 1 count 999"]);
+}
+
+#[test]
 fn a_time_or_a_wide_spread_excuses_no_gross_error() {
     for lines in [
         ["loss 10.812345 (took 2 ms)", "loss 43.3 (took 2 ms)", "loss 10.812346 (took 3 ms)"],
@@ -256,14 +270,4 @@ fn a_sum_that_cancels_may_agree_in_the_originals_runs_by_chance() {
         ]))
     });
     assert_prints(report, 0, &["Within the original's noise"]);
-}
-
-#[test]
-fn an_element_that_was_never_set_excuses_no_others() {
-    let report = measured(|run, index| {
-        let (unset, rest) =
-            (if index == 3 { 1.5e16 } else { 0.0 }, if index == PORT { 2.0 } else { 1.0 });
-        run.upload(&floats(&[unset, rest, rest])).launch("float*", "device#1")
-    });
-    assert_prints(report, 1, &["2 of 3 floats differ"]);
 }

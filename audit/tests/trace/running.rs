@@ -293,6 +293,6 @@ fn json_leaves_the_programs_output_to_standard_error() {
 fn an_upload_of_memory_that_was_never_set_cannot_be_judged() {
     for scenario in ["unset heap", "unset stack"] {
         let (_, report) = compare_runs("2", scenario, &[]);
-        assert_prints(report, 2, &["differs from itself", "set all memory"]);
+        assert_prints(report, 2, &["1 of 128 doubles", "never sets these"]);
     }
 }

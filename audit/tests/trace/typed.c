@@ -59,7 +59,7 @@ void move_large_data(int is_wrong) {
 // The original's memory happens to hold zeros, and the port's something else.
 void upload_unset_data(int is_wrong, int is_on_stack) {
     // Nothing has used the stack as far down as the start of this.
-    char local[1 << 17];
+    char local[1 << 20];
     char *unset = is_on_stack ? local : malloc(1 << 20);
     void *sums = allocate(1024);
     if (is_wrong) unset[0] = 1;

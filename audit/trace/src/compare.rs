@@ -16,6 +16,8 @@ use crate::record::{Input, Run, Tracer, signals};
 /// The numbers of the original's further runs after which the traces are compared again.
 const RERUNS: [usize; 3] = [2, 4, MOST_RERUNS];
 const MOST_RERUNS: usize = 7;
+/// The name of the run in which the memory that the original does not set is marked.
+const MARKED: &str = "original-marked";
 const INTERRUPTED: &str = "the comparison was interrupted\nhelp: run it again";
 
 pub fn compare(programs: &Programs, recording: &Recording, leniency: &Leniency) -> Result<Report> {
@@ -55,7 +57,7 @@ impl Runs<'_> {
     fn compare(&mut self, [original, port]: [&Path; 2], leniency: &Leniency) -> Result<Report> {
         for (program, name) in [(original, "original"), (port, "port")] {
             eprintln!("Tracing {}", program.display());
-            let run = self.trace(program, name, self.programs.echo, false)?;
+            let run = self.trace(program, name, self.programs.echo)?;
             if run.calls == 0 {
                 return Err(format!(
                     "{} made no CUDA call, and ended with {}\nhelp: read what it printed, and check \
@@ -78,32 +80,29 @@ impl Runs<'_> {
                     original.display()
                 );
                 let _progress = crate::progress::start("Running");
-                let marks_unset_memory = reruns == 2 && comparison.suspects_unset_memory();
-                self.trace(
-                    original,
-                    &format!("original-{}", reruns + 1),
-                    Echo::Off,
-                    marks_unset_memory,
-                )?;
+                self.trace(original, &format!("original-{}", reruns + 1), Echo::Off)?;
             }
+            comparison = self.comparison(leniency)?;
+        }
+        if self.programs.may_rerun && comparison.suspects_unset_memory() {
+            eprintln!(
+                "An input differs. Running {} again to find unset memory",
+                original.display()
+            );
+            let _progress = crate::progress::start("Running");
+            self.trace(original, MARKED, Echo::Off)?;
             comparison = self.comparison(leniency)?;
         }
         eprintln!();
         comparison.conclude()
     }
 
-    fn trace(
-        &mut self,
-        program: &Path,
-        name: &str,
-        echo: Echo,
-        marks_unset_memory: bool,
-    ) -> Result<Run> {
+    fn trace(&mut self, program: &Path, name: &str, echo: Echo) -> Result<Run> {
         let folder = Path::new(self.folder.path().file_name().unwrap_or_default());
         let trace = folder.join(format!("{name}.trace"));
         let command = [&[program.as_os_str().to_owned()], self.programs.arguments].concat();
         let mut tracer = Tracer::new(&trace, self.recording)?;
-        tracer.marks_unset_memory = marks_unset_memory;
+        tracer.marks_unset_memory = name == MARKED;
         let run = tracer.run(&command, &self.input, echo)?;
         self.traces.push(trace);
         signals::interruption().map_or(Ok(run), |_| Err(INTERRUPTED.to_owned()))

@@ -21,7 +21,7 @@ mod value;
 
 pub use call::{Call, Thread};
 pub use data::{Data, Direction, Pointers, Seen, Target, Unread};
-pub use line::{Adjoins, Declaration, Ending, FORMAT, Line, MAGIC, Site};
+pub use line::{Adjoins, Declaration, Ending, FORMAT, Line, MAGIC, MARK, Site};
 pub use table::{ROWS, row_of};
 pub use token::{Bracket, Token, Tokens};
 pub use value::{Bytes, Float, Kind, Name, Place, Value, escape, unescape};

@@ -11,6 +11,8 @@ use crate::value::{Place, Value, escape, unescape};
 pub const MAGIC: &str = "cuda-sys trace ";
 /// The format that these types write.
 pub const FORMAT: u32 = 3;
+/// What marks a byte that the program has not set.
+pub const MARK: u8 = 0x5a;
 const STOPPED: &str = "# The tracer stopped: ";
 
 /// Any line but the first.
@@ -24,6 +26,8 @@ pub enum Line<'a> {
     Declaration(Declaration<'a>),
     /// The path by which the program was started, as for `Value::Text`.
     Program(&'a str),
+    /// The run's memory was filled with `MARK` before the program could set it.
+    Marked,
     /// A line of the program's standard output, as for `Value::Text`.
     Output(&'a str),
     /// What follows `#`. It is not compared.
@@ -82,6 +86,7 @@ impl fmt::Display for Line<'_> {
                 write!(out, "{word}(name=\"{name}\", types=\"{types}\")")
             }
             Self::Program(path) => write!(out, "program(path=\"{path}\")"),
+            Self::Marked => out.write_str("marked"),
             Self::Output(text) => write!(out, "output(text=\"{text}\")"),
             Self::Note(text) => write!(out, "#{text}"),
             Self::Stopped(cause) => write!(out, "{STOPPED}{cause}"),
@@ -102,6 +107,7 @@ impl<'a> Line<'a> {
             Some(b'e') => Ending::parse(text.strip_prefix("end ")?).map(Self::End),
             Some(b's') => Site::parse(text).map(|(id, site)| Self::Site(id, site)),
             Some(b'p') => texts(text, "program")?.next().map(Self::Program),
+            Some(b'm') => (text == "marked").then_some(Self::Marked),
             Some(b'o') => texts(text, "output")?.next().map(Self::Output),
             Some(first @ (b'k' | b'v')) => {
                 let is_kernel = first == b'k';

@@ -8,8 +8,6 @@ use std::fmt;
 pub const BUDGET_FILE: &str = "budget";
 /// The file that has the name by which CUPTI is loaded.
 pub const CUPTI_FILE: &str = "cupti";
-/// What marks memory that the program has not set. Such bytes are huge as any type of number.
-pub const UNSET_BYTE: u8 = 0x5a;
 
 /// A line of a spool.
 #[derive(Clone, Copy, PartialEq, Debug)]

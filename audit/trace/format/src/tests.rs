@@ -117,13 +117,14 @@ impl Random {
                 Line::Note(" x"),
                 Line::Stopped("y"),
                 Line::Program(self.pick(&TEXTS)),
+                Line::Marked,
                 Line::Output(self.pick(&TEXTS)),
                 Line::Declaration(Declaration {
                     is_kernel: number.is_multiple_of(2),
                     name: self.pick(&TEXTS),
                     types: "{8 a@0 u8 }",
                 }),
-            ][self.below(5)]
+            ][self.below(6)]
             .clone(),
             4 => Line::End(self.pick(&[Ending::Exit(-1), Ending::Signal(6)])),
             _ => {

@@ -16,19 +16,12 @@ pub struct Judge<'a> {
     pub scan: Scan<'a>,
     pub yardstick: Yardstick,
     pub direction: Direction,
+    /// Whether the data is an input, and the last of the original's runs shows what is unset in it.
+    pub has_marks: bool,
 }
 
 /// The spread of each field, which is known by its column.
 type Spreads = BTreeMap<u64, Spread>;
-
-/// How the original's runs differ from each other in a stretch.
-struct Variation {
-    spreads: Spreads,
-    /// The number of elements that vary at all.
-    count: u64,
-    /// Those that vary by more than rounding.
-    beyond_rounding: Option<Mismatch>,
-}
 
 impl Judge<'_> {
     pub fn stretch(&mut self, stretch: &Stretch) -> Result<Mismatch> {
@@ -78,38 +71,31 @@ impl Judge<'_> {
     }
 
     fn as_typed(&mut self, stretch: &Stretch, yardstick: Yardstick) -> Result<Mismatch> {
-        let Variation { spreads, count, beyond_rounding } = self.variation(stretch)?;
-        let (mut found, mut differs, direction) = (Mismatch::new(stretch), false, self.direction);
-        // The port's differences in the elements on which the original's runs agree.
-        let mut definite = Mismatch::new(stretch);
-        let wants_definite = direction == Direction::Input && beyond_rounding.is_some();
+        let (mut found, mut spreads, mut differs) = (Mismatch::new(stretch), Spreads::new(), false);
+        let variation = self.variation(stretch, &mut spreads)?;
         self.scan.each_difference(stretch, Among::Port, |sample| {
-            let (judgement, measure) = judge(sample, yardstick, &spreads, direction);
+            let (judgement, measure) = if self.has_marks && sample.is_unset() {
+                (Judgement::Unset, Measure::default())
+            } else {
+                judge(sample, yardstick, &spreads, self.direction)
+            };
             found.add(judgement, sample, sample.port, measure);
             differs = true;
-            if wants_definite && sample.other_original().is_none() {
-                let (judgement, measure) = judge(sample, yardstick, &Spreads::new(), direction);
-                definite.add(judgement, sample, sample.port, measure);
-            }
         })?;
-        // An input may have a few elements that were never set, which do not excuse more than those.
-        if definite.judgement == Judgement::Differs && definite.count > count {
-            return Ok(definite);
-        }
         // Where the original varies, its runs may agree on some elements by chance.
         let needs_runs = differs && found.judgement != Judgement::Tolerated;
-        Ok(beyond_rounding.filter(|_| needs_runs).unwrap_or(found))
+        Ok(if needs_runs && variation.judgement == Judgement::Varies { variation } else { found })
     }
 
-    fn variation(&mut self, stretch: &Stretch) -> Result<Variation> {
+    /// Measures the original's runs against each other. Returns where they differ beyond rounding.
+    fn variation(&mut self, stretch: &Stretch, spreads: &mut Spreads) -> Result<Mismatch> {
         let (mut found, mut widest) = (Mismatch::new(stretch), BTreeMap::new());
-        let (mut spreads, mut count) = (Spreads::new(), 0);
         let is_input = self.direction == Direction::Input;
         let (mut untyped, mut untyped_bytes) = (Mismatch::new(stretch), 0);
         self.scan.each_difference(stretch, Among::Reruns, |sample| {
             let other = sample.other_original().expect("some run differs");
-            count += 1;
             match sample.content {
+                _ if self.has_marks && sample.is_unset() => {}
                 Content::Number(element) if element.is_floating() => {
                     let spread = spreads.entry(sample.column).or_default();
                     let before = spread.largest;
@@ -134,10 +120,9 @@ impl Judge<'_> {
         }
         // So much cannot be padding.
         if 4 * untyped_bytes > 3 * (stretch.bytes.end - stretch.bytes.start) {
-            found = untyped;
+            return Ok(untyped);
         }
-        let beyond_rounding = (found.judgement == Judgement::Varies).then_some(found);
-        Ok(Variation { spreads, count, beyond_rounding })
+        Ok(found)
     }
 }
 

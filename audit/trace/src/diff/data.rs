@@ -115,7 +115,9 @@ pub fn by_bytes(
             pointers.as_ref().map(|pointers| Targets::new(pointers, piece.call.thread.process));
         versions.push(Version::new(kept, targets, &trace.partners));
     }
-    let mut judge = Judge { scan: Scan::new(versions, size), yardstick, direction };
+    let has_marks =
+        direction == Direction::Input && traces[pieces[pieces.len() - 2].side].index.is_marked;
+    let mut judge = Judge { scan: Scan::new(versions, size), yardstick, direction, has_marks };
     let mut gravest: Option<Mismatch> = None;
     for stretch in stretches {
         let found = judge.stretch(stretch)?;

@@ -34,6 +34,8 @@ struct Rank {
 pub struct Doubts {
     /// The number of calls that have a doubt.
     pub calls: u64,
+    /// Whether any is in an input.
+    pub has_input: bool,
     /// The line of the last doubt's call, so that each call is counted once.
     last_line: u64,
     results: u64,
@@ -49,6 +51,7 @@ impl Doubts {
     pub fn add(&mut self, doubt: Doubt, explain: impl FnOnce() -> String) {
         let Doubt { spot, process, subject, field } = doubt;
         self.calls += u64::from(std::mem::replace(&mut self.last_line, spot.line()) != spot.line());
+        self.has_input |= field.is_none();
         self.waiting.insert(process);
         let starts_word = field.as_ref().is_none_or(|field| field.bytes.start == 0);
         let is_new = self.seen.insert((subject.to_owned(), field));

@@ -16,6 +16,8 @@ pub struct Findings {
     pub parting: Option<Finding>,
     /// Where the original varies, if that has left a difference unjudged. The walk stops there.
     pub variation: Option<Finding>,
+    /// An input that differs only where the original has set nothing. The walk stops there.
+    pub unset: Option<Finding>,
     /// Whether the first difference may be noise that a few runs have failed to show.
     pub is_close: bool,
     /// Whether the first difference or the variation is in bytes of unknown type.
@@ -32,7 +34,7 @@ impl Findings {
     }
 
     pub fn is_final(&self) -> bool {
-        self.in_calls.is_some() || self.variation.is_some()
+        self.in_calls.is_some() || self.variation.is_some() || self.unset.is_some()
     }
 
     /// Notes a difference. It proves nothing once the original has parted from itself.

@@ -97,6 +97,7 @@ impl Mismatch {
     fn error(&self, runs: usize) -> String {
         let (Measure { error, spread, .. }, worst) = (self.measure(), self.show(&self.worst));
         match self.worst.element {
+            _ if self.judgement == Judgement::Unset => String::new(),
             None => String::new(),
             Some(element) if !element.is_floating() => {
                 format!("\nThe largest error is {error}, at {worst}.")

@@ -44,7 +44,8 @@ pub fn compare(traces: &mut [Trace], yardstick: Yardstick) -> Result<Printed> {
         Path::new(&trace.index.program).file_name().unwrap_or_default().display().to_string()
     };
     let programs = [name(&traces[0]), name(&traces[1])];
-    let printed = Printed { is_sorted: is_shuffled(traces)?, ..Printed::default() };
+    let is_sorted = is_shuffled(traces, words::of)? || is_shuffled(traces, without_decimals)?;
+    let printed = Printed { is_sorted, ..Printed::default() };
     let mut comparer = Comparer { yardstick, programs, printed };
     let mut runs = Vec::new();
     for trace in traces {
@@ -62,10 +63,11 @@ fn lines_of(trace: &mut Trace) -> Result<Lines<'_>> {
 }
 
 /// Whether a further run has one of the first run's lines in another place, as when kernels print.
-fn is_shuffled(traces: &mut [Trace]) -> Result<bool> {
+/// `key` gives the words by which a line is recognised.
+fn is_shuffled(traces: &mut [Trace], key: fn(&str) -> Vec<Word<'_>>) -> Result<bool> {
     let hasher = RandomState::new();
     let hashes = |trace: &mut Trace| -> Result<Vec<u64>> {
-        lines_of(trace)?.map(|line| Ok(hasher.hash_one(words::of(&line?)))).collect()
+        lines_of(trace)?.map(|line| Ok(hasher.hash_one(key(&line?)))).collect()
     };
     let [original, _, reruns @ ..] = traces else { return Ok(false) };
     let first = if reruns.is_empty() { Vec::new() } else { hashes(original)? };
@@ -80,12 +82,12 @@ fn is_shuffled(traces: &mut [Trace]) -> Result<bool> {
 }
 
 impl Comparer {
-    /// Sorts the lines by their words, and then by their numbers.
+    /// Sorts the lines by their words, then by their integers, and last by what may be noisy.
     fn sorted(&self, lines: Lines) -> Result<Lines<'static>> {
         let mut lines = lines.collect::<Result<Vec<String>>>()?;
         lines.sort_by_cached_key(|line| {
             let line = self.unnamed(line);
-            format!("{:?}{:?}", shape(&line), words::of(&line))
+            format!("{:?}{:?}{:?}", shape(&line), without_decimals(&line), words::of(&line))
         });
         Ok(Box::new(lines.into_iter().map(Ok)))
     }
@@ -163,7 +165,7 @@ impl Comparer {
         let error = values.clone().map(|it| (it - port).abs()).fold(f64::INFINITY, f64::min);
         let (low, high) = (values.clone().fold(first, f64::min), values.fold(first, f64::max));
         let (spread, is_address) = (high - low, originals[0].starts_with("0x"));
-        let has_decimals = !is_address && originals.iter().any(|it| it.contains(['.', 'e', 'E']));
+        let has_decimals = originals.iter().any(|number| words::has_decimals(number));
         // Half a unit more, since decimals are not exact in binary.
         let one_digit = 1.5 * digit;
 
@@ -194,4 +196,11 @@ impl Comparer {
 fn shape(line: &str) -> Vec<Word<'_>> {
     let blank = |word| if let Word::Number(_) = word { Word::Number("") } else { word };
     words::of(line).into_iter().map(blank).collect()
+}
+
+/// A line's words and integers, which have no noise.
+fn without_decimals(line: &str) -> Vec<Word<'_>> {
+    let mut words = words::of(line);
+    words.retain(|word| !matches!(word, Word::Number(number) if words::has_decimals(number)));
+    words
 }

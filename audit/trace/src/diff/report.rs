@@ -86,7 +86,7 @@ impl<'a> Writer<'a> {
     }
 
     fn obstacle(&mut self, obstacle: Obstacle) -> Result<()> {
-        let Findings { in_data, in_calls, variation, doubts, tally, .. } = self.findings;
+        let Findings { in_data, in_calls, variation, unset, doubts, tally, .. } = self.findings;
         // An input or a call that differs is cause enough, but a result or the output has a cause.
         let has_cause = matches!(obstacle, Obstacle::Doubt | Obstacle::Output)
             || matches!(in_data, Some((_, Direction::Result)));
@@ -100,6 +100,10 @@ impl<'a> Writer<'a> {
         }
         for finding in in_data.iter().map(|(finding, _)| finding).chain(in_calls) {
             self.difference(finding)?;
+        }
+        if let Some(finding) = unset {
+            self.difference(finding)?;
+            say!(self, "The original never sets these, as a run with marked memory has shown.");
         }
         if let Some(finding) = variation {
             say!(

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use cuda_sys_trace_format::MARK;
+
 use super::partners::Partners;
 use crate::Result;
 use crate::layout::Content;
@@ -51,6 +53,13 @@ impl Sample<'_> {
     /// Its bits in one of the original's runs that differs there from the first.
     pub fn other_original(&self) -> Option<u64> {
         self.originals.iter().copied().find(|bits| *bits != self.originals[0])
+    }
+
+    /// Whether it is all marks in the last of the original's runs, and something else in the first.
+    pub fn is_unset(&self) -> bool {
+        let last = self.originals[self.originals.len() - 1];
+        let bytes = &last.to_le_bytes()[..(self.bytes.end - self.bytes.start) as usize];
+        last != self.originals[0] && bytes.iter().all(|byte| *byte == MARK)
     }
 }
 

@@ -1,6 +1,6 @@
 //! Decides whether two programs are the same, whether they differ, or whether that cannot be told.
 
-use cuda_sys_trace_format::Ending;
+use cuda_sys_trace_format::{Direction, Ending};
 
 use super::findings::Findings;
 use super::output::{self, Printed};
@@ -36,6 +36,8 @@ pub struct Comparison<'a> {
 pub(super) enum Obstacle {
     /// The original differs from itself, in its calls or its data.
     Variation,
+    /// An input differs only where the original has set nothing.
+    Unset,
     /// A call, an input or a result differs.
     Difference,
     Ending,
@@ -50,6 +52,7 @@ impl<'a> Comparison<'a> {
         let _progress = crate::progress::start("Comparing the traces");
         let mut types = Types::default();
         let mut traces = traces::open(files, &leniency.ignore, &mut types)?;
+        let marked = Vec::from_iter(traces.extract_if(FIRST_RERUN.., |it| it.index.is_marked));
         let findings = walk::walk(&mut traces, &types, leniency)?;
         let has_output = traces.iter().all(|it| it.file.has_output() && it.ending().is_some());
         let mut printed = None;
@@ -73,14 +76,32 @@ impl<'a> Comparison<'a> {
         ) {
             comparison.findings.variation = comparison.findings.parting.take();
         }
+        if comparison.suspects_unset_memory() && !marked.is_empty() {
+            comparison.find_unset_memory(marked, &types)?;
+        }
         Ok(comparison)
+    }
+
+    /// A marked run may crash or go astray, and is no measure of noise. So it is walked with the
+    /// others only to find an input that the original has not set.
+    fn find_unset_memory(&mut self, marked: Vec<Trace>, types: &Types) -> Result<()> {
+        let unmarked = self.traces.len();
+        self.traces.extend(marked);
+        let findings = walk::walk(&mut self.traces, types, self.leniency)?;
+        self.traces.truncate(unmarked);
+        if findings.unset.is_some() {
+            (self.findings, self.printed) = (findings, None);
+        }
+        Ok(())
     }
 
     /// Whether further runs of the original could change the verdict.
     #[cfg(has_tracer)]
     pub fn wants_reruns(&self) -> bool {
         let is_close = match self.obstacle() {
-            None | Some(Obstacle::Variation | Obstacle::OutputVaries) => return false,
+            None | Some(Obstacle::Variation | Obstacle::Unset | Obstacle::OutputVaries) => {
+                return false;
+            }
             Some(Obstacle::Difference) => self.findings.is_close,
             Some(Obstacle::Ending | Obstacle::Doubt) => traces::is_noisy(&self.traces),
             Some(Obstacle::Output) => true,
@@ -89,9 +110,14 @@ impl<'a> Comparison<'a> {
     }
 
     /// Whether the first difference is in an input, which the programs may never have set.
-    #[cfg(has_tracer)]
     pub fn suspects_unset_memory(&self) -> bool {
-        matches!(self.findings.in_data, Some((_, cuda_sys_trace_format::Direction::Input)))
+        match self.obstacle() {
+            Some(Obstacle::Difference) => {
+                matches!(self.findings.in_data, Some((_, Direction::Input)))
+            }
+            Some(Obstacle::Doubt) => self.findings.doubts.has_input,
+            _ => false,
+        }
     }
 
     #[cfg(has_tracer)]
@@ -103,6 +129,7 @@ impl<'a> Comparison<'a> {
         let endings = [&self.traces[0], &self.traces[1]].map(Trace::ending);
         match self.printed.as_ref().map(|printed| printed.judgement) {
             _ if self.findings.variation.is_some() => Some(Obstacle::Variation),
+            _ if self.findings.unset.is_some() => Some(Obstacle::Unset),
             _ if self.findings.first().is_some() => Some(Obstacle::Difference),
             // In a trace that is cut off, the results that would clear the doubts may be missing.
             _ if endings.contains(&None) => None,
@@ -129,6 +156,7 @@ impl<'a> Comparison<'a> {
         let own_ending = |rerun: &Trace| rerun.ending() == self.traces[0].ending();
         match self.obstacle() {
             Some(Obstacle::Variation) => Some(VARIES.to_owned()),
+            Some(Obstacle::Unset) => Some(UNSET.to_owned()),
             Some(Obstacle::OutputVaries) => Some(OUTPUT_VARIES.to_owned()),
             Some(Obstacle::Ending) if !self.traces[FIRST_RERUN..].iter().all(own_ending) => {
                 Some(ENDING_VARIES.to_owned())
@@ -168,6 +196,8 @@ impl<'a> Comparison<'a> {
 const VARIES: &str = "the original differs from itself, so the port cannot be judged from that call on\n\
     help: give both programs a fixed seed, one thread, and any input from a file, and have them set \
     all memory that they upload; or add --ignore-data to judge the calls alone";
+const UNSET: &str = "the original uploads memory that it never set, so the port cannot be judged from \
+    that call on\nhelp: set all that memory in both programs, or add --ignore-data to judge the calls alone";
 const OUTPUT_VARIES: &str = "the original's output differs from itself, so the port's cannot be judged \
     from that line on\nhelp: make it print the same words in each run, or add --ignore-output";
 const ENDING_VARIES: &str = "the original's own runs end in different ways, so the port's end cannot \

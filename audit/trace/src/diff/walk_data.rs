@@ -158,6 +158,7 @@ impl Walk<'_> {
                 findings.is_untyped = mismatch.is_some_and(|it| it.is_untyped());
                 findings.has_result_differed |= is_result;
                 match judgement {
+                    Judgement::Unset => findings.unset = Some(finding),
                     Judgement::Varies => findings.variation = Some(finding),
                     _ => findings.differs(finding, Some(data.direction), is_close),
                 }

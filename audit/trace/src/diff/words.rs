@@ -49,6 +49,10 @@ pub fn value(number: &str) -> (f64, f64) {
     (number.parse().unwrap_or(f64::NAN), unit)
 }
 
+pub fn has_decimals(number: &str) -> bool {
+    !number.starts_with("0x") && number.contains(['.', 'e', 'E'])
+}
+
 fn tokens(line: &str) -> Vec<Word<'_>> {
     let (mut tokens, mut rest) = (Vec::new(), line.trim_start());
     while let Some(first) = rest.chars().next() {

@@ -21,6 +21,8 @@ pub enum Judgement {
     Noise,
     /// It is in bytes of unknown type, which may be padding.
     Doubt,
+    /// It is in an input, where the original has set nothing.
+    Unset,
     Differs,
     /// The original differs from itself by more than rounding, so nothing can be said.
     Varies,

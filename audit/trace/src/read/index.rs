@@ -43,6 +43,8 @@ pub struct Index {
     pub ignored: HashSet<String>,
     /// The path by which the program was started.
     pub program: String,
+    /// Whether memory that it had not set was marked.
+    pub is_marked: bool,
     /// The first line of its standard output.
     pub output: Option<Position>,
     /// What libraries have allocated for themselves.
@@ -138,6 +140,7 @@ impl Pass<'_> {
             Line::End(ending) => self.index.end = End::Whole(ending),
             Line::Declaration(declaration) => self.types.declare(declaration)?,
             Line::Program(path) => self.index.program = unescape(path)?,
+            Line::Marked => self.index.is_marked = true,
             Line::Output(_) => drop(self.index.output.get_or_insert(position)),
             Line::Data(data) => self.data(&data),
             Line::Note(_) => {}

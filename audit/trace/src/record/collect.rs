@@ -14,8 +14,9 @@ use cuda_sys_trace_format::spool::Spooled;
 use cuda_sys_trace_format::{Call, Ending, FORMAT, Line, MAGIC, escape};
 
 use super::declarations::Used;
+use super::launch::Tracer;
 use super::sites::{Frame, Sites};
-use crate::options::{Explainer, Recording};
+use crate::options::Explainer;
 use crate::read::data_file;
 
 /// The file, beside the spools, that has the program's standard output.
@@ -30,12 +31,11 @@ pub struct Summary {
 
 /// `end` is how the program ended, or why it has not.
 pub fn collect(
-    folder: &Path,
-    output: &Path,
+    tracer: &Tracer,
     command: &[OsString],
     end: Result<ExitStatus, &str>,
-    recording: &Recording,
 ) -> io::Result<Summary> {
+    let (folder, output, recording) = (tracer.folder.path(), tracer.output, tracer.recording);
     let spools = (1..).map(|process: u32| folder.join(process.to_string()));
     let spools = Vec::from_iter(spools.take_while(|spool| spool.exists()));
     let mut trace = BufWriter::new(File::create(output)?);
@@ -44,6 +44,9 @@ pub fn collect(
     }
     writeln!(trace, "{MAGIC}{FORMAT}\n# {command:?}")?;
     writeln!(trace, "{}", Line::Program(&escape(&command[0].to_string_lossy())))?;
+    if tracer.marks_unset_memory {
+        writeln!(trace, "{}", Line::Marked)?;
+    }
     used_by(&spools)?.declare(&mut trace)?;
     let (sites, summary) = Default::default();
     let mut collector = Collector { trace, sites, explain: (recording.explainer)(), summary };

@@ -8,8 +8,9 @@ use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitStatus};
 
+use cuda_sys_trace_format::MARK;
 use cuda_sys_trace_format::pieces::Header;
-use cuda_sys_trace_format::spool::{BUDGET_FILE, CUPTI_FILE, UNSET_BYTE};
+use cuda_sys_trace_format::spool::{BUDGET_FILE, CUPTI_FILE};
 use tempfile::TempDir;
 
 use super::input::Input;
@@ -27,10 +28,10 @@ const INJECTION: &str = "CUDA_INJECTION64_PATH";
 const STILL_RUNNING: &str = "audit was stopped while a process of the program still ran";
 
 pub struct Tracer<'a> {
-    output: &'a Path,
-    recording: &'a Recording,
+    pub(super) output: &'a Path,
+    pub(super) recording: &'a Recording,
     /// Holds the tracer, its settings, and the files that it writes.
-    folder: TempDir,
+    pub(super) folder: TempDir,
     library: PathBuf,
     /// Whether the heap and the stack are filled with a pattern, so that any use of them unset shows.
     pub marks_unset_memory: bool,
@@ -98,8 +99,7 @@ impl<'a> Tracer<'a> {
             capture.join().expect("it does not panic").map_err(unwritable)?;
         }
         let _progress = crate::progress::start("Writing the trace");
-        let summary = collect::collect(self.folder.path(), self.output, words, end, self.recording)
-            .map_err(unwritable)?;
+        let summary = collect::collect(&self, words, end).map_err(unwritable)?;
         match summary.failure {
             None => Ok(Run { status: end.unwrap_or_default(), calls: summary.calls }),
             Some(cause) => Err(format!(
@@ -109,18 +109,23 @@ impl<'a> Tracer<'a> {
         }
     }
 
-    /// The trace's path must be relative, and plain.
+    /// Has glibc mark what `malloc` returns, and the tracer's `unset` mark the stack.
     fn mark_unset_memory(&self, command: &mut Command) {
-        // glibc's `malloc` uses the complement of this byte.
-        command.env("MALLOC_PERTURB_", (!UNSET_BYTE).to_string());
-        // The loader takes no path that is long or has a colon, as this folder's own may be.
+        // It fills with the complement of this byte, but not what comes from a thread's cache.
+        let tunables = format!("glibc.malloc.perturb={}:glibc.malloc.tcache_count=0", !MARK);
+        add_to_list(command, "GLIBC_TUNABLES", tunables.into());
+        // The loader takes no path that is long or has a colon. The current folder's may, but the
+        // way from there to the trace is of `compare`'s making.
         let here = PathBuf::from(format!("/proc/{}/cwd", std::process::id()));
         let folder = self.output.with_file_name(self.folder.path().file_name().unwrap_or_default());
-        let mut libraries = std::env::var_os("LD_AUDIT").unwrap_or_default();
-        libraries.push(":");
-        libraries.push(here.join(folder).join(TRACER_FILE));
-        command.env("LD_AUDIT", libraries);
+        add_to_list(command, "LD_AUDIT", here.join(folder).join(TRACER_FILE).into());
     }
+}
+
+/// Adds to a variable whose items have colons between them.
+fn add_to_list(command: &mut Command, variable: &str, item: OsString) {
+    let items = Vec::from_iter(std::env::var_os(variable).into_iter().chain([item]));
+    command.env(variable, items.join(":".as_ref()));
 }
 
 /// The tracer reads the program's memory in this way, and the program inherits a ban on it.

@@ -12,7 +12,6 @@ const SOURCE: &str = "#define _GNU_SOURCE
 #include <fcntl.h>
 #include <pthread.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/mman.h>
 #include <sys/uio.h>
 #include <link.h>
@@ -107,7 +106,7 @@ fn bindings(include: &[PathBuf]) -> Result<String, String> {
         .allowlist_function("cuda.*|dl(open|sym|addr1)|mmap|munmap|(posix_)?fallocate")
         .allowlist_function("_Unwind_(Backtrace|GetIP|GetCFA)")
         .allowlist_function("pthread_(self|getattr_np|attr_getstack|attr_destroy)")
-        .allowlist_function("process_vm_readv|getpid|getpagesize|pthread_atfork|memmem|free")
+        .allowlist_function("process_vm_readv|getpid|getpagesize|pthread_atfork|free")
         .allowlist_var("CUDART_VERSION|RTLD_.*|PROT_.*|MAP_SHARED|CU_LAUNCH_PARAM_.*_AS_INT")
         .default_enum_style(style)
         .generate_comments(false)

@@ -9,8 +9,6 @@
 use std::ffi::CStr;
 use std::ops::Range;
 
-use crate::c;
-
 /// A function that each version added, newest first.
 const MARKS: [(u32, &CStr); 2] = [(13, c"cudaMemGetDefaultMemPool"), (12, c"cudaInitDevice")];
 /// How far from the name to look. A library's read-only data can be a gigabyte.
@@ -34,16 +32,18 @@ impl Runtimes {
         }
         let range = mapping(name).unwrap_or(name..name + 1);
         let range = range.start.max(name.saturating_sub(REACH))..range.end.min(name + REACH);
-        let found = MARKS.iter().find(|(_, mark)| {
-            let size = mark.count_bytes() + 1;
-            // SAFETY: the range lies in the mapping that holds the name, which is readable.
-            !unsafe { c::memmem(range.start as _, range.len(), mark.as_ptr().cast(), size) }
-                .is_null()
-        });
+        // SAFETY: the range lies in the mapping that holds the name, which is readable.
+        let bytes = unsafe { std::slice::from_raw_parts(range.start as *const u8, range.len()) };
+        let found = MARKS.iter().find(|(_, mark)| contains(bytes, mark.to_bytes_with_nul()));
         let major = found.map(|(major, _)| *major);
         self.0.push(Searched { range, major });
         major
     }
+}
+
+/// It calls neither `memmem` nor `memcmp`, in which AddressSanitizer would take this for an overflow.
+fn contains(bytes: &[u8], wanted: &[u8]) -> bool {
+    bytes.windows(wanted.len()).any(|window| window.iter().eq(wanted))
 }
 
 /// The mapping of this process's memory that holds the address.
