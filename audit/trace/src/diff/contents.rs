@@ -133,20 +133,20 @@ fn judge(
     direction: Direction,
 ) -> (Judgement, Measure) {
     let Sample { originals, port, .. } = *sample;
-    let judgement =
-        match sample.content {
-            Content::Number(element) if element.is_floating() => {
-                let piece = spreads.get(&sample.column).copied().unwrap_or_default();
-                return yardstick.judge(element, originals, port, piece);
-            }
-            Content::Number(element) => {
-                let error = element.integer(originals[0]).abs_diff(element.integer(port)) as f64;
-                return (Judgement::Differs, Measure { error, ..Measure::default() });
-            }
-            Content::Unknown if direction == Direction::Input => {
-                if sample.other_original().is_some() { Judgement::Same } else { Judgement::Doubt }
-            }
-            _ => Judgement::Differs,
-        };
+    let judgement = match sample.content {
+        Content::Number(element) if element.is_floating() => {
+            let piece = spreads.get(&sample.column).copied().unwrap_or_default();
+            return yardstick.judge(element, originals, port, piece);
+        }
+        Content::Number(element) => {
+            let error = element.integer(originals[0]).abs_diff(element.integer(port)) as f64;
+            return (Judgement::Differs, Measure { error, ..Measure::default() });
+        }
+        Content::Unknown if direction == Direction::Input => {
+            let varies = sample.other_original().is_some();
+            if varies { Judgement::Same } else { Judgement::Doubt }
+        }
+        _ => Judgement::Differs,
+    };
     (judgement, Measure::default())
 }

@@ -14,9 +14,8 @@ use cuda_sys_trace_format::spool::Spooled;
 use cuda_sys_trace_format::{Call, Ending, FORMAT, Line, MAGIC, escape};
 
 use super::declarations::Used;
-use super::launch::Tracer;
 use super::sites::{Frame, Sites};
-use crate::options::Explainer;
+use crate::options::{Explainer, Recording};
 use crate::read::data_file;
 
 /// The file, beside the spools, that has the program's standard output.
@@ -29,13 +28,15 @@ pub struct Summary {
     pub failure: Option<String>,
 }
 
-/// `end` is how the program ended, or why it has not.
+/// `end` is how the program ended, or why it has not. `is_marked` is as for `Line::Marked`.
 pub fn collect(
-    tracer: &Tracer,
+    folder: &Path,
+    output: &Path,
     command: &[OsString],
+    is_marked: bool,
     end: Result<ExitStatus, &str>,
+    recording: &Recording,
 ) -> io::Result<Summary> {
-    let (folder, output, recording) = (tracer.folder.path(), tracer.output, tracer.recording);
     let spools = (1..).map(|process: u32| folder.join(process.to_string()));
     let spools = Vec::from_iter(spools.take_while(|spool| spool.exists()));
     let mut trace = BufWriter::new(File::create(output)?);
@@ -44,7 +45,7 @@ pub fn collect(
     }
     writeln!(trace, "{MAGIC}{FORMAT}\n# {command:?}")?;
     writeln!(trace, "{}", Line::Program(&escape(&command[0].to_string_lossy())))?;
-    if tracer.marks_unset_memory {
+    if is_marked {
         writeln!(trace, "{}", Line::Marked)?;
     }
     used_by(&spools)?.declare(&mut trace)?;

@@ -28,10 +28,10 @@ const INJECTION: &str = "CUDA_INJECTION64_PATH";
 const STILL_RUNNING: &str = "audit was stopped while a process of the program still ran";
 
 pub struct Tracer<'a> {
-    pub(super) output: &'a Path,
-    pub(super) recording: &'a Recording,
+    output: &'a Path,
+    recording: &'a Recording,
     /// Holds the tracer, its settings, and the files that it writes.
-    pub(super) folder: TempDir,
+    folder: TempDir,
     library: PathBuf,
     /// Whether the heap and the stack are filled with a pattern, so that any use of them unset shows.
     pub marks_unset_memory: bool,
@@ -99,7 +99,9 @@ impl<'a> Tracer<'a> {
             capture.join().expect("it does not panic").map_err(unwritable)?;
         }
         let _progress = crate::progress::start("Writing the trace");
-        let summary = collect::collect(&self, words, end).map_err(unwritable)?;
+        let (folder, is_marked) = (self.folder.path(), self.marks_unset_memory);
+        let summary = collect::collect(folder, self.output, words, is_marked, end, self.recording)
+            .map_err(unwritable)?;
         match summary.failure {
             None => Ok(Run { status: end.unwrap_or_default(), calls: summary.calls }),
             Some(cause) => Err(format!(
