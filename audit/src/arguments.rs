@@ -119,8 +119,7 @@ pub enum Command {
 }
 
 fn version() -> String {
-    let (major, minor) = (CUDART_VERSION / 1000, CUDART_VERSION % 1000 / 10);
-    format!("{} (CUDA {major}.{minor})", env!("CARGO_PKG_VERSION"))
+    format!("{} (CUDA {})", env!("CARGO_PKG_VERSION"), run::version(CUDART_VERSION))
 }
 
 #[derive(Args, Clone, Copy)]

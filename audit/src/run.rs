@@ -35,6 +35,11 @@ pub fn count(typed: &str) -> Result<usize> {
     number.ok_or_else(|| "give a whole number, 1 or more".to_owned())
 }
 
+/// `13.0`, for CUDA's number 13000.
+pub fn version(number: i32) -> String {
+    format!("{}.{}", number / 1000, number % 1000 / 10)
+}
+
 /// Makes this GPU the only one that this process and the probes see.
 ///
 /// # Safety
@@ -159,7 +164,6 @@ fn describe_machine() -> Result<Record> {
             "no usable GPU: {cause}\nhelp: check `nvidia-smi`, --device and CUDA_VISIBLE_DEVICES; `audit show` prints records without a GPU"
         ));
     }
-    let version = |number: i32| format!("{}.{}", number / 1000, number % 1000 / 10);
     // CUDA reports only the API version that a driver supports. On Linux, this has its release.
     let banner = fs::read_to_string("/proc/driver/nvidia/version").unwrap_or_default();
     let release = banner

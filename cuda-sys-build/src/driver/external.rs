@@ -62,9 +62,11 @@ fn for_symbols(
 
     let decls = products.iter().filter(|it| it.input.is_driver_api()).flat_map(|it| &it.decls);
     let declared = decls.filter_map(|decl| decl.function()).map(|function| &*function.symbol);
+    // A program needs the driver through this function, even if it calls only others.
+    let anchor = Link::Driver.loadable().map(|driver| driver.anchor);
     let of_driver = declared
         .chain(undefined)
-        .chain(["cuInit"])
+        .chain(anchor)
         .filter(|name| libraries::that_defines(name) == Some("cuda"));
     External::new(target, links, &of_driver.collect(), optional)
 }
