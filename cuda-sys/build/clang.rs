@@ -13,8 +13,7 @@ use crate::toolkit::Toolkit;
 
 /// Returns the whole API, and the functions that only a per-thread default stream brings.
 pub fn translate(toolkit: &Toolkit, headers: &Headers) -> Result<(Vec<Item>, Vec<Item>)> {
-    // libclang is loaded here, because bindgen panics if it cannot load it. The variable is read
-    // only so that cargo reruns this script when it changes.
+    // libclang is loaded here, because bindgen panics if it cannot load it.
     clang_sys::load().map_err(|cause| {
         Error::new(
             format!("cannot load libclang, which reads the CUDA headers: {cause}"),

@@ -11,7 +11,7 @@ use crate::read::Stretch;
 pub struct Mismatch {
     pub judgement: Judgement,
     stretch: Stretch,
-    pub count: u64,
+    count: u64,
     first: Example,
     /// The one with the largest error.
     worst: Example,

@@ -113,11 +113,12 @@ impl<'a> Tracer<'a> {
 
     /// Has glibc mark what `malloc` returns, and the tracer's `unset` mark the stack.
     fn mark_unset_memory(&self, command: &mut Command) {
-        // It fills with the complement of this byte, but not what comes from a thread's cache.
+        // `malloc` fills a block with the complement of `perturb`, unless the block comes from a
+        // thread's cache. So those caches are switched off.
         let tunables = format!("glibc.malloc.perturb={}:glibc.malloc.tcache_count=0", !MARK);
         add_to_list(command, "GLIBC_TUNABLES", tunables.into());
-        // The loader takes no path that is long or has a colon. The current folder's may, but the
-        // way from there to the trace is of `compare`'s making.
+        // The loader takes no path that is long or has a colon, so the current folder is named
+        // through /proc. The rest of the path is short and plain, since `compare` has chosen it.
         let here = PathBuf::from(format!("/proc/{}/cwd", std::process::id()));
         let folder = self.output.with_file_name(self.folder.path().file_name().unwrap_or_default());
         add_to_list(command, "LD_AUDIT", here.join(folder).join(TRACER_FILE).into());

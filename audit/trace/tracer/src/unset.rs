@@ -10,7 +10,7 @@ use cuda_sys_trace_format::MARK;
 /// How much of the stack is marked. Linux usually allows 8 MiB, with the arguments and the environment.
 const DEPTH: usize = 6 << 20;
 
-/// The version of the loader's interface that this library uses.
+/// Accepts whichever version of its interface the loader offers. All of them have `la_preinit`.
 #[unsafe(no_mangle)]
 pub extern "C" fn la_version(offered: c_uint) -> c_uint {
     offered
